@@ -1,0 +1,154 @@
+#include "simweft/core/json.hpp"
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "simweft/core/error.hpp"
+
+namespace simweft {
+namespace {
+
+template <class Number>
+std::string_view append_number(std::string& out, Number number) {
+  std::array<char, 32> text{};
+  const std::size_t start = out.size();
+  out.append(text.data(), std::to_chars(text.begin(), text.end(), number).ptr);
+  return std::string_view(out).substr(start);
+}
+
+void append_real(std::string& out, double number) {
+  if (!std::isfinite(number)) {
+    out += "null";
+  } else if (append_number(out, number).find_first_of(".e") == std::string_view::npos) {
+    out += ".0";
+  }
+}
+
+void append_string(std::string& out, std::string_view text) {
+  out += '"';
+  for (const char c : text) {
+    if (c == '"' || c == '\\') {
+      out += {'\\', c};
+    } else if (c == '\n') {
+      out += "\\n";
+    } else if (static_cast<unsigned char>(c) < 0x20) {
+      out += fmt::format("\\u{:04x}", static_cast<int>(c));
+    } else {
+      out += c;
+    }
+  }
+  out += '"';
+}
+
+void append_object(std::string& out, std::span<const Field> fields) {
+  out += '{';
+  for (const Field& field : fields) {
+    if (&field != fields.data()) out += ',';
+    append_string(out, field.name);
+    out += ':';
+    append_json(out, field.value);
+  }
+  out += '}';
+}
+
+Value from_element(simdjson::dom::element element, int depth) {
+  using simdjson::dom::element_type;
+  if (depth > max_value_depth)
+    throw Error(fmt::format("the JSON is nested more than {} deep", max_value_depth));
+  switch (element.type()) {
+    case element_type::ARRAY: {
+      const simdjson::dom::array array = element.get_array().value_unsafe();
+      std::vector<Value> items;
+      items.reserve(array.size());
+      for (const simdjson::dom::element item : array) items.push_back(from_element(item, depth + 1));
+      return Value::list(std::move(items));
+    }
+    case element_type::OBJECT: {
+      const simdjson::dom::object object = element.get_object().value_unsafe();
+      std::vector<Field> fields;
+      fields.reserve(object.size());
+      for (const auto [key, item] : object)
+        fields.push_back({std::string(key), from_element(item, depth + 1)});
+      return Value::record(std::move(fields));
+    }
+    case element_type::INT64:
+      return element.get_int64().value_unsafe();
+    case element_type::UINT64:
+      return element.get_uint64().value_unsafe();
+    case element_type::DOUBLE:
+      return element.get_double().value_unsafe();
+    case element_type::STRING:
+      return std::string(element.get_string().value_unsafe());
+    case element_type::BOOL:
+      return element.get_bool().value_unsafe();
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+void append_json(std::string& out, const Value& value) {
+  switch (value.kind()) {
+    case Kind::none:
+      out += "null";
+      break;
+    case Kind::boolean:
+      out += value.boolean() ? "true" : "false";
+      break;
+    case Kind::integer:
+      append_number(out, value.integer());
+      break;
+    case Kind::unsigned_integer:
+      append_number(out, value.unsigned_integer());
+      break;
+    case Kind::real:
+    case Kind::duration:
+      append_real(out, value.number());
+      break;
+    case Kind::string:
+    case Kind::enumeration:
+      append_string(out, value.text());
+      break;
+    case Kind::bytes:
+      out += '"';
+      for (const unsigned char byte : value.text()) fmt::format_to(std::back_inserter(out), "{:02x}", byte);
+      out += '"';
+      break;
+    case Kind::list:
+      out += '[';
+      for (const Value& item : value.items()) {
+        if (&item != value.items().data()) out += ',';
+        append_json(out, item);
+      }
+      out += ']';
+      break;
+    case Kind::record:
+      append_object(out, value.fields());
+      break;
+    case Kind::variant:
+      append_object(out, {&value.alternative(), 1});
+      break;
+  }
+}
+
+std::string to_json(const Value& value) {
+  std::string text;
+  append_json(text, value);
+  return text;
+}
+
+Value parse_json(std::string_view text) {
+  thread_local simdjson::dom::parser parser;
+  simdjson::dom::element root;
+  if (const auto error = parser.parse(text.empty() ? "" : text.data(), text.size()).get(root)) {
+    throw Error("not valid JSON", simdjson::error_message(error));
+  }
+  return from_element(root, 0);
+}
+
+}  // namespace simweft
