@@ -1,0 +1,1 @@
+simweft_part(bus USES core)

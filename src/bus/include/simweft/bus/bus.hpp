@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "simweft/bus/coupling.hpp"
+#include "simweft/bus/monitor.hpp"
+
+namespace simweft {
+
+/// Sees what is sent during a run. Observers have no effect on the result.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// Called on the thread that runs the bus, in the order of tag, sender's name and order of sending, and
+  /// only once no failure can come at or before `tag`. An Error from it fails the run.
+  virtual void sent(Tag tag, Endpoint from, const Value& value) = 0;
+};
+
+enum class Status : std::uint8_t { finished, failed, interrupted };
+std::string_view to_string(Status status);
+
+struct Outcome {
+  Status status = Status::finished;
+  /// `until` for a finished run, otherwise the time at which it stopped.
+  Time time;
+  /// A hash of every message that was sent.
+  std::string digest;
+  /// Deliveries that fall after `until`.
+  std::uint64_t undelivered = 0;
+  /// Why a failed run failed.
+  std::optional<RunError> failure;
+};
+
+struct BusOptions {
+  /// An event past this microstep fails the run as an endless loop.
+  std::uint64_t max_microsteps = 100'000;
+  unsigned threads = 1;
+
+  /// How grants are made, which never changes the result. `lockstep` grants one tag at a time; `horizons`
+  /// lets each simulator run up to its horizon; `automatic` uses horizons where that keeps more than one
+  /// thread busy.
+  enum class Grants : std::uint8_t { automatic, lockstep, horizons };
+  Grants grants = Grants::automatic;
+};
+
+/// The DEVS BUS: runs a coupling scheme by the rules of time.
+class Bus {
+ public:
+  /// The scheme and the monitor must outlive the bus.
+  Bus(CouplingScheme& scheme, Monitor& monitor, BusOptions options = {});
+  ~Bus();
+
+  /// The observer must outlive the run.
+  void observe(Observer& observer);
+
+  /// Runs every tag whose time is at most `until`. Failures and interruptions are reported, not thrown, and
+  /// are final. After a run that finished, a later `until` carries on from there.
+  Outcome run(Time until);
+
+  /// Ends a run that finished: tells each simulator so, and returns the outcome, which a failure here
+  /// changes.
+  Outcome finish();
+
+  /// The state of a finished run: simulators, messages in flight and digests. Throws an Error that names the
+  /// simulators that cannot save theirs.
+  Value save();
+  /// Takes up a saved state before the first run(), on a scheme with the same simulators and links.
+  void restore(const Value& state);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace simweft
