@@ -16,6 +16,8 @@ set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 # The build tree has the layout of an installation.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(CMAKE_INSTALL_RPATH $ORIGIN/${bin_to_lib})
 
 # Fused multiply-adds would make results depend on the optimiser.
 add_compile_options(-ffp-contract=off -fno-plt -fno-semantic-interposition)

@@ -1,0 +1,18 @@
+# The CMake package, both in the build tree and installed. An installation holds no absolute path of its own,
+# so it can be moved.
+
+include(CMakePackageConfigHelpers)
+set(package_built ${PROJECT_BINARY_DIR}/lib/cmake/Simweft)
+set(package_installed ${CMAKE_INSTALL_LIBDIR}/cmake/Simweft)
+
+foreach(file SimweftConfig.cmake Plugin.cmake)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/${file} ${package_built}/${file} COPYONLY)
+endforeach()
+write_basic_package_version_file(${package_built}/SimweftConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+export(TARGETS simweft NAMESPACE Simweft:: FILE ${package_built}/SimweftTargets.cmake)
+
+install(TARGETS simweft EXPORT SimweftTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT SimweftTargets NAMESPACE Simweft:: DESTINATION ${package_installed})
+install(FILES ${package_built}/SimweftConfig.cmake ${package_built}/SimweftConfigVersion.cmake
+              ${package_built}/Plugin.cmake DESTINATION ${package_installed})
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/simweft)
