@@ -16,8 +16,25 @@ class Observer {
   virtual ~Observer() = default;
 
   /// Called on the thread that runs the bus, in the order of tag, sender's name and order of sending, and
-  /// only once no failure can come at or before `tag`. An Error from it fails the run.
+  /// only once no failure can come at or before `tag`. An Error from it fails the run. What hidden
+  /// simulators send is left out.
   virtual void sent(Tag tag, Endpoint from, const Value& value) = 0;
+};
+
+/// Sees the inner workings of a run, for debugging. It is called as an Observer is, and likewise has no
+/// effect on the result.
+class Tracer {
+ public:
+  virtual ~Tracer() = default;
+
+  /// The link's receiver took `value`, in its own type and unit, at `tag`.
+  virtual void delivered(Tag tag, const Link& link, Tag sent, const Value& value) = 0;
+  /// The run ended before `arrival`. These calls come last, from finish() or as the run fails.
+  virtual void undelivered(Tag arrival, const Link& link, Tag sent, const Value& value) = 0;
+  /// No link leaves the port on which `value` was sent.
+  virtual void dropped(Tag tag, Endpoint from, const Value& value) = 0;
+  /// The simulator at that position made a step. `state` is what it saved afterwards, or none if it cannot.
+  virtual void stepped(Tag tag, std::uint32_t simulator, const Value& state) = 0;
 };
 
 enum class Status : std::uint8_t { finished, failed, interrupted };
@@ -33,6 +50,9 @@ struct Outcome {
   std::uint64_t undelivered = 0;
   /// Why a failed run failed.
   std::optional<RunError> failure;
+  /// The wall time that each simulator's calls took, in seconds and by its position in the scheme. For calls
+  /// of under a few microseconds it is estimated from a sample.
+  std::vector<double> wall_seconds;
 };
 
 struct BusOptions {
@@ -56,6 +76,8 @@ class Bus {
 
   /// The observer must outlive the run.
   void observe(Observer& observer);
+  /// Tells `tracer`, which must outlive the run, of what happens at the times `from` to `to` inclusive.
+  void trace(Tracer& tracer, Time from, Time to);
 
   /// Runs every tag whose time is at most `until`. Failures and interruptions are reported, not thrown, and
   /// are final. After a run that finished, a later `until` carries on from there.

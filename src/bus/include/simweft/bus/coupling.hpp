@@ -40,7 +40,8 @@ struct LinkOptions {
   std::optional<std::string> unit;
 
   /// With either, the link holds each value until the next, and at each multiple of `period` sends the
-  /// integral or the time average over the period that has just ended.
+  /// integral or the time average over the period that has just ended. Until the first value an integral is
+  /// 0 and there is no average.
   enum class Reduce : std::uint8_t { none, integrate, average };
   Reduce reduce = Reduce::none;
   Duration period;
@@ -71,10 +72,14 @@ class CouplingScheme {
   const std::vector<Link>& links() const { return links_; }
   const Port& output_port(Endpoint at) const;
   const Port& input_port(Endpoint at) const;
+  /// "simulator.port".
+  std::string output_path(Endpoint at) const;
+  std::string input_path(Endpoint at) const;
 
  private:
   Endpoint find(std::string_view path, bool output) const;
-  [[noreturn]] void refuse(Endpoint from, Endpoint to, const Error& reason) const;
+  void link_reduced(Endpoint from, Endpoint to, const LinkOptions& options);
+  [[noreturn]] void refuse(Endpoint from, Endpoint to, const LinkOptions& options, const Error& reason) const;
 
   std::vector<Participant> participants_;
   std::map<std::string, std::uint32_t, std::less<>> positions_;

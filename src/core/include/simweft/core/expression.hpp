@@ -44,6 +44,14 @@ class MessageExpression {
   /// Throws an Error if the message lacks a number that is used, or if the result is not finite.
   double operator()(const Value& message, Time time);
 
+  /// The names that it uses, each split at its dots.
+  std::vector<std::vector<std::string>> paths() const {
+    std::vector<std::vector<std::string>> result;
+    result.reserve(paths_.size());
+    for (const auto& entry : paths_) result.push_back(entry.second);
+    return result;
+  }
+
  private:
   Expression expression_;
   /// For each variable in use, its position and the field names that lead to it.

@@ -1,0 +1,160 @@
+#include "simweft/bus/bus.hpp"
+
+#include "lockstep.hpp"
+#include "snapshot.hpp"
+
+namespace simweft {
+
+std::string_view to_string(Status status) {
+  return status == Status::finished ? "finished" : status == Status::failed ? "failed" : "interrupted";
+}
+
+class Bus::Impl {
+ public:
+  Impl(CouplingScheme& scheme, Monitor& monitor, BusOptions options)
+      : system_(scheme, monitor, options.max_microsteps), controller_(system_) {}
+
+  System& system() { return system_; }
+
+  Outcome run(Time until) {
+    if (ended_) return outcome();
+    if (until < Time{}) throw Error("a run cannot end at " + to_string(until));
+    until_ = std::max(until_, until);
+    system_.after_until = arrival_tag({until_, 0}, 1ns, {});
+    attempt([&] {
+      if (!std::exchange(started_, true)) for_each_station([](Station& station) { station.start(); });
+      controller_.reschedule();
+      while (controller_.step()) {
+      }
+    });
+    if (interrupted_ || system_.failure) {
+      end();
+    } else {
+      system_.monitor.reached(until_);
+    }
+    return outcome();
+  }
+
+  Outcome finish() {
+    if (ended_) return outcome();
+    system_.reached = {until_, 0};
+    attempt([&] { for_each_station([&](Station& station) { station.finish(until_); }); });
+    ran_to_the_end_ = true;
+    end();
+    return outcome();
+  }
+
+  Value save() {
+    if (!started_ || ended_)
+      throw Error("a run can be saved only after run() has finished, and before finish()");
+    return save_system(system_, until_);
+  }
+
+  void restore(const Value& state) {
+    if (started_) throw Error("a run that has begun cannot take up a saved state");
+    until_ = restore_system(system_, state);
+    started_ = true;
+  }
+
+ private:
+  template <class Work>
+  void attempt(Work work) {
+    const auto begin = Stopwatch::Clock::now();
+    try {
+      work();
+    } catch (const Interrupted&) {
+      interrupted_ = true;
+    }
+    system_.monitor.working(nullptr);
+    elapsed_ += Stopwatch::Clock::now() - begin;
+  }
+
+  template <class Call>
+  void for_each_station(Call call) {
+    for (StationId id = 0; id < system_.wiring.size(); ++id) {
+      system_.monitor.working(system_.names[id]);
+      call(system_.stations[id]);
+      system_.check(system_.stations[id]);
+    }
+  }
+
+  /// The first tag whose messages are not part of the result.
+  Tag cut() const {
+    if (ran_to_the_end_) return never_tag;
+    return interrupted_ ? system_.reached : system_.failure ? system_.failure->tag : never_tag;
+  }
+
+  std::vector<Delivery> undelivered() const {
+    std::vector<Delivery> late;
+    for (const Station& station : system_.stations) {
+      for (Delivery& delivery : station.inbox().contents()) {
+        if (delivery.sent < cut() && delivery.arrival.time > until_) late.push_back(std::move(delivery));
+      }
+    }
+    return late;
+  }
+
+  void end() {
+    ended_ = true;
+    if (system_.rules.trace_from.is_never()) return;
+    std::vector<Delivery> late = undelivered();
+    std::ranges::sort(late, &Delivery::precedes);
+    try {
+      for (const Delivery& delivery : late) system_.ledger.trace_undelivered(delivery);
+    } catch (const Error&) {
+      ran_to_the_end_ = cut() == never_tag;
+      if (!system_.failure) system_.halt({{until_, 0}, 0, current_run_error({}, {until_, 0})});
+    }
+  }
+
+  Outcome outcome() const {
+    Outcome outcome{.time = until_, .digest = system_.ledger.digest()};
+    if (interrupted_) {
+      outcome.status = Status::interrupted;
+      outcome.time = system_.reached.time;
+    } else if (system_.failure) {
+      outcome.status = Status::failed;
+      outcome.time = system_.failure->tag.time;
+      outcome.failure = system_.failure->error;
+    }
+    const bool whole = cut() == never_tag;
+    if (!whole) outcome.undelivered = undelivered().size();
+    outcome.wall_seconds.resize(system_.wiring.size());
+    for (StationId id = 0; id < system_.wiring.size(); ++id) {
+      const Station& station = system_.stations[id];
+      if (whole) outcome.undelivered += station.inbox().size();
+      outcome.wall_seconds[system_.wiring.position(id)] = std::min(station.busy(), elapsed_) / 1.0s;
+    }
+    return outcome;
+  }
+
+  System system_;
+  Lockstep controller_;
+  Time until_;
+  Stopwatch::Clock::duration elapsed_{};
+  bool started_ = false;
+  bool interrupted_ = false;
+  bool ran_to_the_end_ = false;
+  bool ended_ = false;
+};
+
+Bus::Bus(CouplingScheme& scheme, Monitor& monitor, BusOptions options)
+    : impl_(std::make_unique<Impl>(scheme, monitor, options)) {}
+
+Bus::~Bus() = default;
+
+void Bus::observe(Observer& observer) { impl_->system().ledger.observe(observer); }
+
+void Bus::trace(Tracer& tracer, Time from, Time to) {
+  System& system = impl_->system();
+  system.rules.trace_from = from;
+  system.rules.trace_to = to;
+  system.ledger.trace(tracer, system.rules);
+}
+
+Outcome Bus::run(Time until) { return impl_->run(until); }
+Outcome Bus::finish() { return impl_->finish(); }
+Value Bus::save() { return impl_->save(); }
+void Bus::restore(const Value& state) { impl_->restore(state); }
+
+}  // namespace simweft

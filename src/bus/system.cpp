@@ -1,0 +1,42 @@
+#include "system.hpp"
+
+namespace simweft {
+
+System::System(const CouplingScheme& scheme, Monitor& monitor, std::uint64_t max_microsteps)
+    : monitor(monitor), wiring(scheme), rules{max_microsteps}, ledger(wiring) {
+  stations.reserve(wiring.size());
+  for (StationId id = 0; id < wiring.size(); ++id) {
+    stations.emplace_back(wiring, rules, id);
+    names.push_back(monitor.intern(wiring.participant(id).name));
+  }
+}
+
+bool System::reach(Tag tag) {
+  if (!halted && ledger.holds_any()) {
+    if (auto refused = ledger.commit_before(failure ? std::min(tag, failure->tag) : tag)) halt(*refused);
+  }
+  if (halted || tag >= end()) return false;
+  reached = tag;
+  monitor.reached(tag.time);
+  try {
+    monitor.poll();
+  } catch (const RunError& death) {
+    // A simulator that has failed may well be dead, and the others still have to catch up with it.
+    if (!failure) halt({tag, 0, death});
+  }
+  if (tag.microstep > rules.max_microsteps) halt({tag, 0, ledger.loop_error(tag)});
+  return !halted;
+}
+
+void System::commit_step(std::vector<Entry>& entries) {
+  if (entries.empty()) return;
+  if (failure || ledger.holds_any()) return ledger.hold(entries);
+  if (auto refused = ledger.commit(entries)) halt(*refused);
+}
+
+void System::halt(Failure cause) {
+  failure = std::move(cause);
+  halted = true;
+}
+
+}  // namespace simweft

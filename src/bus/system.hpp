@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "simweft/bus/ledger.hpp"
+
+namespace simweft {
+
+/// A run in progress, as the ways of granting time share it.
+struct System {
+  System(const CouplingScheme& scheme, Monitor& monitor, std::uint64_t max_microsteps);
+  System(const System&) = delete;
+  System& operator=(const System&) = delete;
+
+  /// Keeps the least failure.
+  void fail(const Failure& other) {
+    if (!failure || other.precedes(*failure)) failure = other;
+  }
+  void check(const Station& station) {
+    if (station.failure() != nullptr) fail(*station.failure());
+  }
+
+  /// The first tag that must not run: the one after `until`, or after the tag of a failure.
+  Tag end() const { return failure ? failure->tag.after({}) : after_until; }
+
+  /// Moves on to `tag`, before which every station has finished, and commits what came before it. Returns
+  /// whether there is a step to make there. Throws Interrupted.
+  bool reach(Tag tag);
+  /// Takes the entries of the step that every station has just finished.
+  void commit_step(std::vector<Entry>& entries);
+  /// Fails the run for a cause outside the stations: no more is to run or to be committed.
+  void halt(Failure cause);
+
+  Monitor& monitor;
+  const Wiring wiring;
+  StationRules rules;
+  std::vector<Station> stations;
+  /// The stations' names as the monitor takes them.
+  std::vector<const std::string*> names;
+  Ledger ledger;
+
+  Tag after_until;
+  /// Everything before this tag is done and committed.
+  Tag reached;
+  std::optional<Failure> failure;
+  bool halted = false;
+};
+
+}  // namespace simweft
