@@ -1,6 +1,6 @@
 #include "simweft/bus/bus.hpp"
 
-#include "lockstep.hpp"
+#include "controller.hpp"
 #include "snapshot.hpp"
 
 namespace simweft {
@@ -12,7 +12,7 @@ std::string_view to_string(Status status) {
 class Bus::Impl {
  public:
   Impl(CouplingScheme& scheme, Monitor& monitor, BusOptions options)
-      : system_(scheme, monitor, options.max_microsteps), controller_(system_) {}
+      : system_(scheme, monitor, options.max_microsteps), controller_(system_, options) {}
 
   System& system() { return system_; }
 
@@ -23,9 +23,7 @@ class Bus::Impl {
     system_.after_until = arrival_tag({until_, 0}, 1ns, {});
     attempt([&] {
       if (!std::exchange(started_, true)) for_each_station([](Station& station) { station.start(); });
-      controller_.reschedule();
-      while (controller_.step()) {
-      }
+      controller_.run();
     });
     if (interrupted_ || system_.failure) {
       end();
@@ -129,7 +127,7 @@ class Bus::Impl {
   }
 
   System system_;
-  Lockstep controller_;
+  Controller controller_;
   Time until_;
   Stopwatch::Clock::duration elapsed_{};
   bool started_ = false;

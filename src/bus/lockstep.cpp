@@ -10,10 +10,8 @@ void Lockstep::reschedule() {
   for (StationId id = 0; id < system_.wiring.size(); ++id) agenda_.offer(id, system_.stations[id].due());
 }
 
-bool Lockstep::step() {
-  const Tag tag = agenda_.first();
-  if (!system_.reach(tag)) return false;
-
+void Lockstep::step() {
+  const Tag tag = next();
   active_.clear();
   while (agenda_.first() == tag) join(agenda_.pop());
   const std::size_t due = active_.size();
@@ -32,8 +30,6 @@ bool Lockstep::step() {
     is_active_[id] = 0;
     agenda_.offer(id, station.due());
   }
-  system_.commit_step(outbox_.entries);
-  return true;
 }
 
 void Lockstep::join(StationId id) {

@@ -14,8 +14,11 @@ class Lockstep {
 
   /// Reads every station's next tag afresh, after something else has moved them.
   void reschedule();
-  /// Makes the step at the least tag. Returns false, having made none, if the run is over.
-  bool step();
+  /// The least tag at which a station is due.
+  Tag next() const { return agenda_.first(); }
+  /// Makes the step at that tag. Its entries are added to those that the caller has not taken away.
+  void step();
+  std::vector<Entry>& entries() { return outbox_.entries; }
 
  private:
   void join(StationId id);

@@ -12,7 +12,7 @@ System::System(const CouplingScheme& scheme, Monitor& monitor, std::uint64_t max
 }
 
 bool System::reach(Tag tag) {
-  if (!halted && ledger.holds_any()) {
+  if (!halted && ledger.first_held() < tag) {
     if (auto refused = ledger.commit_before(failure ? std::min(tag, failure->tag) : tag)) halt(*refused);
   }
   if (halted || tag >= end()) return false;
@@ -30,7 +30,7 @@ bool System::reach(Tag tag) {
 
 void System::commit_step(std::vector<Entry>& entries) {
   if (entries.empty()) return;
-  if (failure || ledger.holds_any()) return ledger.hold(entries);
+  if (failure || ledger.first_held() <= entries.front().tag) return ledger.hold(entries);
   if (auto refused = ledger.commit(entries)) halt(*refused);
 }
 

@@ -62,8 +62,8 @@ struct BusOptions {
 
   /// How grants are made, which never changes the result. `lockstep` grants one tag at a time; `horizons`
   /// lets each simulator run up to its horizon; `automatic` uses horizons where that keeps more than one
-  /// thread busy.
-  enum class Grants : std::uint8_t { automatic, lockstep, horizons };
+  /// thread busy; `alternating` changes between the two all the time, to check that this does no harm.
+  enum class Grants : std::uint8_t { automatic, lockstep, horizons, alternating };
   Grants grants = Grants::automatic;
 };
 

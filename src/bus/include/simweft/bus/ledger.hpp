@@ -29,7 +29,8 @@ class Ledger {
   [[nodiscard]] std::optional<Failure> commit_before(Tag end);
   /// The same for entries whose turn it is, without holding them first. It takes them away.
   [[nodiscard]] std::optional<Failure> commit(std::vector<Entry>& entries);
-  bool holds_any() const { return !turns_.empty(); }
+  /// The least tag of which something is held, or never_tag.
+  Tag first_held() const { return turns_.empty() ? never_tag : turns_.front().tag; }
   /// How many of the station's entries are held.
   std::size_t backlog(StationId station) const { return held_[station].size(); }
 

@@ -34,6 +34,8 @@ struct Outbox {
   std::vector<Entry> entries;
   /// Room for the messages of one call.
   std::vector<Message> scratch;
+
+  std::size_t size() const { return deliveries.size() + entries.size(); }
 };
 
 /// What all stations of a run share.
@@ -62,7 +64,7 @@ struct Failure {
 /// turns its outputs into deliveries. A station shares nothing that changes, so each may have its own thread.
 ///
 /// Only Interrupted is thrown. Any other error becomes the station's failure, after which it makes no step.
-class Station {
+class alignas(64) Station {
  public:
   /// The wiring and the rules must outlive it.
   Station(const Wiring& wiring, const StationRules& rules, StationId id);
@@ -87,6 +89,24 @@ class Station {
   }
   /// The second half, which needs every input of `tag` to have come.
   void transition(Tag tag, Outbox& outbox);
+
+  /// Whether advance() would do anything.
+  bool can_advance(Tag horizon, Tag end) const {
+    const Tag tag = due();
+    return tag < end && tag.microstep <= rules_->max_microsteps &&
+           (tag < horizon || (tag == horizon && tag == next_ && !gave_outputs_));
+  }
+  /// Makes the steps that come before `horizon` and `end`, and gives the outputs of the horizon's own tag,
+  /// which no input can change. It stops early once `enough()`, asked after each step, is true.
+  template <class Enough>
+  void advance(Tag horizon, Tag end, Outbox& outbox, Enough enough) {
+    while (can_advance(horizon, end)) {
+      const Tag tag = due();
+      output(tag, outbox);
+      if (tag < horizon) transition(tag, outbox);
+      if (enough()) break;
+    }
+  }
 
   /// Null unless it has failed.
   const Failure* failure() const { return failure_.get(); }
