@@ -1,0 +1,1 @@
+simweft_part(process USES bus LIBRARIES ${CMAKE_DL_LIBS})
