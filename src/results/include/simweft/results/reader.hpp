@@ -31,6 +31,11 @@ struct StoredRun {
   std::string created;
 };
 
+/// "running", "finished", "failed" or "interrupted".
+inline std::string_view status_word(const StoredRun& run) {
+  return run.status ? to_string(*run.status) : "running";
+}
+
 /// Reads a results file, also while runs write to it. It serves one thread at a time.
 class ResultsReader {
  public:
@@ -44,7 +49,8 @@ class ResultsReader {
   std::int64_t latest_run() const;
   /// Throws an InputError if there is no such run.
   StoredRun run(std::int64_t number) const;
-  /// The runs of one analysis, or of the whole file, by their numbers.
+  /// The runs of the whole file, by their numbers; or those of one analysis, with only the latest attempt at
+  /// each point and replication.
   std::vector<StoredRun> runs(std::optional<std::int64_t> analysis = {}) const;
   Analysis analysis(std::int64_t number) const;
 
@@ -71,6 +77,18 @@ class ResultsReader {
     std::unique_ptr<State> state_;
   };
   Cursor trace(std::int64_t run) const;
+
+  /// While it lives, the reader sees the file as it was when it was made, whatever runs add.
+  class Snapshot {
+   public:
+    explicit Snapshot(const ResultsReader& reader);
+    Snapshot(const Snapshot&) = delete;
+    Snapshot& operator=(const Snapshot&) = delete;
+    ~Snapshot();
+
+   private:
+    Cursor held_;
+  };
 
  private:
   std::unique_ptr<Database> database_;

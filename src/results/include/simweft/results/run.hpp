@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -38,6 +39,10 @@ struct Provenance {
   std::optional<Date> start;
   Time until;
 };
+
+/// The unit of each output port that has one, by "simulator.port".
+using PortUnits = std::map<std::string, std::string>;
+PortUnits port_units(const Provenance& provenance);
 
 /// What is known of a run before it starts.
 struct RunInfo {

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "simweft/core/fields.hpp"
+
 namespace simweft {
 
 /// The number that Student's t with `freedom` degrees of freedom stays below with this probability.
@@ -29,6 +31,9 @@ class Moments {
   std::uint64_t count_ = 0;
   double mean_ = 0;
   double squares_ = 0;
+
+ public:
+  SIMWEFT_FIELDS(count_, mean_, squares_)
 };
 
 }  // namespace simweft

@@ -31,8 +31,7 @@ class ResultsWriter {
   Outcome end(std::int64_t run, const RunResult& result);
 
   /// Queues a whole run, which is stored entirely or not at all. Many share one transaction, and they are
-  /// numbered in the order of the calls. It replaces a run of the same analysis, point and replication that
-  /// did not finish, as begin() does.
+  /// numbered in the order of the calls.
   void add(RunInfo info, RunResult result, Trace trace = {});
   /// Returns once everything queued is in the file.
   void flush();

@@ -1,0 +1,124 @@
+#include "simweft/results/recorder.hpp"
+
+#include <fmt/format.h>
+
+#include <ctime>
+#include <utility>
+
+#include "footprint.hpp"
+#include "simweft/core/pattern.hpp"
+
+namespace simweft {
+namespace {
+
+/// A batch leaves when it is this large or, in a slow run, with the first message after this long.
+constexpr std::size_t batch_bytes = 256 << 10;
+constexpr auto batch_age = 100ms;
+
+/// Precise to a few milliseconds, and cheap enough for every message.
+std::chrono::nanoseconds coarse_now() {
+  timespec now{};
+  ::clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
+}
+
+std::optional<RecordPlan::Pattern> read_pattern(const Setting& item, Duration every, Problems& problems) {
+  if (item.form != Setting::Form::table) {
+    const auto text = read_setting(item, {Kind::string}, problems);
+    return text ? std::optional(RecordPlan::Pattern{text->text(), every, item.at}) : std::nullopt;
+  }
+  Section section(item, problems);
+  const auto text = section.text("port", Section::Need::required);
+  every = section.duration("every").value_or(every);
+  section.finish();
+  return text ? std::optional(RecordPlan::Pattern{*text, every, section.at("port")}) : std::nullopt;
+}
+
+}  // namespace
+
+RecordPlan read_record_plan(Section& section, std::string_view ports_key) {
+  RecordPlan plan{.every = section.duration("every").value_or(Duration{})};
+  const Setting* ports = section.get(ports_key);
+  if (ports == nullptr) return plan;
+  plan.patterns.emplace();
+  for (const Setting& item :
+       ports->form == Setting::Form::list ? std::span(ports->children) : std::span(ports, 1)) {
+    if (auto pattern = read_pattern(item, plan.every, section.problems())) {
+      plan.patterns->push_back(std::move(*pattern));
+    }
+  }
+  return plan;
+}
+
+Recorder::Recorder(const RecordPlan& plan, const CouplingScheme& scheme, Problems& problems) {
+  const std::vector<RecordPlan::Pattern> patterns =
+      plan.patterns.value_or(std::vector<RecordPlan::Pattern>{});
+  std::vector<bool> matched(patterns.size());
+  std::vector<std::string> paths;
+  std::vector<Trace::Port> ports;
+  for (const Participant& participant : scheme.participants()) {
+    std::vector<Output>& outputs = outputs_.emplace_back();
+    for (const Port& port : participant.simulator->ports().outputs) {
+      Output& output = outputs.emplace_back();
+      if (participant.hidden) continue;
+      const std::string& path = paths.emplace_back(participant.name + "." + port.name);
+      output.every = plan.every;
+      for (std::size_t i = 0; i < patterns.size(); ++i) {
+        if (!matches(patterns[i].text, path)) continue;
+        matched[i] = output.named = true;
+        output.every = patterns[i].every;
+      }
+      output.recorded = output.named || !plan.patterns;
+      output.position = static_cast<std::uint32_t>(ports.size());
+      if (output.recorded) ports.push_back({participant.name, port.name});
+    }
+  }
+  ports_ = std::make_shared<const std::vector<Trace::Port>>(std::move(ports));
+  for (std::size_t i = 0; i < patterns.size(); ++i) {
+    if (matched[i]) continue;
+    problems.add(patterns[i].at, fmt::format("{} matches no output port", in_quotes(patterns[i].text)),
+                 suggest(patterns[i].text, paths, "output ports"));
+  }
+}
+
+bool Recorder::names(Endpoint output) const { return outputs_[output.simulator][output.port].named; }
+
+void Recorder::stream_to(ResultsWriter& writer, std::int64_t run) {
+  writer_ = &writer;
+  run_ = run;
+}
+
+void Recorder::sent(Tag tag, Endpoint from, const Value& value) {
+  Output& output = outputs_[from.simulator][from.port];
+  if (!output.recorded) return;
+  if (const std::int64_t every = output.every.ns(); every > 0 && output.kept != tag.time) {
+    if (output.kept && output.kept->ns() / every == tag.time.ns() / every) return;
+    output.kept = tag.time;
+  }
+  rows_.push_back({tag, output.position, value});
+  if (writer_ == nullptr) return;
+  bytes_ += sizeof(Trace::Row) + footprint(value);
+  const std::chrono::nanoseconds now = coarse_now();
+  if (bytes_ < batch_bytes && now < due_) return;
+  const std::size_t count = rows_.size();
+  writer_->append(run_, take());
+  rows_.reserve(count);
+  due_ = now + batch_age;
+}
+
+Trace Recorder::take() {
+  bytes_ = 0;
+  return {ports_, std::exchange(rows_, {})};
+}
+
+Outcome Recorder::end(const RunResult& result) {
+  try {
+    writer_->append(run_, take());
+  } catch (const Error&) {
+    // Ending the run stores this failure as its outcome.
+    return writer_->end(run_, result);
+  }
+  return writer_->end(run_, result);
+}
+
+}  // namespace simweft
