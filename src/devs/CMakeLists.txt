@@ -1,0 +1,1 @@
+simweft_part(devs USES core LIBRARIES ${CMAKE_DL_LIBS})

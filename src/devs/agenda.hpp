@@ -1,0 +1,44 @@
+#pragma once
+
+#include "simweft/devs/detail/array.hpp"
+#include "simweft/devs/detail/block.hpp"
+
+namespace simweft::detail {
+
+/// Models that are to take their turns in the order of their ids.
+class Agenda {
+ public:
+  void push(Block& block) {
+    sorted_ &= block.id > last_id_;
+    last_id_ = block.id;
+    blocks_.push(&block);
+  }
+  /// Nearly free if they were pushed in order.
+  void sort() {
+    if (!sorted_) sort_blocks();
+  }
+  void clear() {
+    blocks_.truncate(0);
+    last_id_ = 0;
+    sorted_ = true;
+  }
+  void swap(Agenda& other) noexcept {
+    blocks_.swap(other.blocks_);
+    std::swap(last_id_, other.last_id_);
+    std::swap(sorted_, other.sorted_);
+  }
+  void drop_removed();
+
+  bool empty() const { return blocks_.empty(); }
+  Block** begin() const { return blocks_.begin(); }
+  Block** end() const { return blocks_.end(); }
+
+ private:
+  void sort_blocks();
+
+  Array<Block*> blocks_;
+  std::uint64_t last_id_ = 0;
+  bool sorted_ = true;
+};
+
+}  // namespace simweft::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdlib>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace simweft::detail {
+
+/// A vector of plain data that grows by realloc. A large one grows without a copy, so its peak memory is its
+/// size.
+template <class T>
+class Array {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  Array() = default;
+  Array(const Array&) = delete;
+  Array& operator=(const Array&) = delete;
+  ~Array() { std::free(static_cast<void*>(begin_)); }
+
+  T* begin() const { return begin_; }
+  T* end() const { return end_; }
+  bool empty() const { return begin_ == end_; }
+  std::size_t size() const { return static_cast<std::size_t>(end_ - begin_); }
+  T& operator[](std::size_t position) const { return begin_[position]; }
+
+  void push(T item) {
+    if (end_ == limit_) [[unlikely]]
+      grow();
+    *end_++ = item;
+  }
+  void truncate(std::size_t size) { end_ = begin_ + size; }
+  void swap(Array& other) noexcept {
+    std::swap(begin_, other.begin_);
+    std::swap(end_, other.end_);
+    std::swap(limit_, other.limit_);
+  }
+
+ private:
+  [[gnu::noinline]] void grow() {
+    const std::size_t count = size();
+    const std::size_t capacity = 2 * count + 8;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
+    void* memory = std::realloc(static_cast<void*>(begin_), capacity * sizeof(T));
+    if (memory == nullptr) throw std::bad_alloc();
+    begin_ = static_cast<T*>(memory);
+    end_ = begin_ + count;
+    limit_ = begin_ + capacity;
+  }
+
+  T* begin_ = nullptr;
+  T* end_ = nullptr;
+  T* limit_ = nullptr;
+};
+
+}  // namespace simweft::detail

@@ -1,0 +1,59 @@
+#include "simweft/devs/detail/post.hpp"
+
+#include <algorithm>
+
+#include "routes.hpp"
+
+namespace simweft::detail {
+
+Post::Post(Routes& routes) : routes_(routes) {
+  // The first positions stand for a model with no letters.
+  while (letters.size() <= Block::awake) letters.push({});
+  chunks_.emplace_back(1024);
+  use_chunk(0);
+}
+
+void Post::use_chunk(std::size_t position) {
+  chunk_ = position;
+  start_ = free_ = chunks_[position].data();
+  limit_ = start_ + chunks_[position].size();
+}
+
+void* Post::allocate_in_next_chunk(std::size_t size, std::size_t alignment) {
+  constexpr std::size_t largest = 1 << 20;
+  if (chunk_ + 1 == chunks_.size()) {
+    chunks_.emplace_back(std::max(size + alignment, std::min(2 * chunks_.back().size(), largest)));
+  }
+  use_chunk(chunk_ + 1);
+  return allocate(size, alignment);
+}
+
+void Post::release() {
+  for (const Owned& owned : owned_) owned.destroy(owned.object);
+  owned_.truncate(0);
+  use_chunk(0);
+}
+
+void Post::forward(Target target, const void* payload) {
+  switch (target.sort()) {
+    case Target::Sort::group: {
+      auto& group = target.object<Routes::Group>();
+      if (group.stale) routes_.refresh(group);
+      for (const Target member : group.targets) deliver(member, payload);
+      return;
+    }
+    case Target::Sort::converter: {
+      const auto& [from, to, convert, onward] = target.object<Routes::Converter>();
+      const Value value = from->to_value(payload);
+      return deliver(onward, to->from_value(convert ? convert(value) : value, *this));
+    }
+    case Target::Sort::outside:
+      return outgoing.push({payload, 0, target.number()});
+    case Target::Sort::stale:
+      return deliver(routes_.resolve(target.number()), payload);
+    default:
+      return;
+  }
+}
+
+}  // namespace simweft::detail

@@ -1,0 +1,94 @@
+#include "tree.hpp"
+
+#include <fmt/format.h>
+
+#include "simweft/core/encoding.hpp"
+
+namespace simweft::detail {
+
+Tree::~Tree() {
+  for_each_block([&](Block& block) {
+    if (block.type->destroy != nullptr && &block != unmade_) block.type->destroy(block);
+  });
+}
+
+Tree::Spare Tree::allocate(const ModelType& type) {
+  if (const auto found = spares_.find(&type); found != spares_.end() && !found->second.empty()) {
+    const Spare spare = found->second.back();
+    found->second.pop_back();
+    return spare;
+  }
+  const std::size_t size = type.is_atomic() ? type.body_offset + type.body_size
+                                            : Block::stream_offset(type.routes()) + sizeof(Stream);
+  return {static_cast<Block*>(memory_.allocate(size, type.alignment)), none};
+}
+
+Block& Tree::add(const ModelType& type, std::uint32_t parent, std::uint32_t leaf, std::uint32_t index) {
+  std::uint32_t slot = slots();
+  if (!free_slots.empty()) {
+    slot = free_slots.back();
+    free_slots.pop_back();
+  }
+  return place({next_id++, slot}, type, parent, leaf, index);
+}
+
+Block& Tree::place(PartId part, const ModelType& type, std::uint32_t parent, std::uint32_t leaf,
+                   std::uint32_t index) {
+  const std::uint32_t slot = part.slot;
+  while (slots() <= slot) nodes_.push({});
+  const auto [memory, first_pin] = allocate(type);
+  Block& block =
+      *new (memory) Block{&type, never, never, part.id, slot, {type.is_atomic() ? Block::asleep : none}};
+  Node& node = nodes_[slot] = {&block, parent, leaf, index, first_pin, slot, slot};
+  if (parent == none) return block;
+  std::uint32_t& first = nodes_[parent].block->first_child;
+  if (first == none) first = slot;
+  node.next = first;
+  node.previous = nodes_[first].previous;
+  nodes_[node.previous].next = nodes_[first].previous = slot;
+  return block;
+}
+
+void Tree::remove(Block& block) {
+  Node& node = nodes_[block.node];
+  std::uint32_t& first = nodes_[node.parent].block->first_child;
+  if (first == block.node) first = node.next == block.node ? none : node.next;
+  nodes_[node.previous].next = node.next;
+  nodes_[node.next].previous = node.previous;
+  node.block = nullptr;
+
+  const ModelType& type = *std::exchange(block.type, nullptr);
+  block.next = never;
+  if (type.destroy != nullptr) type.destroy(block);
+  spares_[&type].push_back({&block, node.first_pin});
+  free_slots.push_back(block.node);
+}
+
+std::uint32_t Tree::intern(std::string_view leaf) {
+  if (const auto found = leaf_numbers_.find(leaf); found != leaf_numbers_.end()) return found->second;
+  const auto number = static_cast<std::uint32_t>(leaves_.size());
+  leaves_.push_back({std::string(leaf), hash_bytes(leaf)});
+  leaf_numbers_.emplace(leaves_.back().text, number);
+  return number;
+}
+
+Random Tree::derive(const Random& parent, const Node& node) const {
+  const Random named = parent.derive(leaves_[node.leaf].hash);
+  return node.index == Builder::no_index ? named : named.derive(node.index);
+}
+
+std::string Tree::name(const Node& node) const {
+  if (node.index == Builder::no_index) return leaf(node.leaf);
+  if (node.index == Node::born) return fmt::format("{}#{}", leaf(node.leaf), node.block->id);
+  return fmt::format("{}[{}]", leaf(node.leaf), node.index);
+}
+
+std::string Tree::path(std::uint32_t slot) const {
+  std::vector<std::string> names{name(nodes_[slot])};
+  for (slot = nodes_[slot].parent; slot != 0 && slot != none; slot = nodes_[slot].parent) {
+    names.push_back(name(nodes_[slot]));
+  }
+  return fmt::to_string(fmt::join(names.rbegin(), names.rend(), "."));
+}
+
+}  // namespace simweft::detail
