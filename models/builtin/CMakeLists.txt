@@ -1,0 +1,5 @@
+simweft_part(
+  builtin
+  USES
+  std
+)

@@ -1,0 +1,9 @@
+#include "simweft/models/builtin.hpp"
+
+#include "simweft/models/std.hpp"
+
+namespace simweft {
+
+void add_builtin_models(Registry& registry) { standard::add_models(registry); }
+
+}  // namespace simweft

@@ -1,0 +1,1 @@
+simweft_part(std USES devs)
