@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "simweft/core/value.hpp"
+
+namespace simweft::bench {
+
+/// A workload's name, then its arguments.
+struct Arguments {
+  std::vector<std::string> words;
+
+  /// A whole number of at least `least`, or an Error.
+  std::int64_t number(std::size_t position, std::int64_t least = 1) const;
+};
+
+/// What a workload prints, as one JSON object.
+using Figures = std::vector<Field>;
+
+class Timer {
+ public:
+  /// The seconds since the last lap, or since it was made.
+  double lap() {
+    const auto before = std::exchange(last_, std::chrono::steady_clock::now());
+    return std::chrono::duration<double>(last_ - before).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+};
+
+Figures devstone(const Arguments& arguments);
+Figures phold(const Arguments& arguments);
+Figures life(const Arguments& arguments);
+Figures grow(const Arguments& arguments);
+
+}  // namespace simweft::bench
