@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "simweft/core/error.hpp"
+#include "simweft/core/text.hpp"
 
 namespace simweft {
 namespace {
@@ -48,7 +49,7 @@ bool take_decimal(std::string_view& text, Decimal& number) {
     const char c = text.front();
     if (c == '.' && !fraction) {
       fraction = true;
-    } else if (c < '0' || c > '9') {
+    } else if (!is_digit(c)) {
       break;
     } else if (number.digits < most_digits / 10) {
       any = true;
@@ -69,11 +70,6 @@ bool take_decimal(std::string_view& text, Decimal& number) {
     text = {end, text.end()};
   }
   return any;
-}
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
 }
 
 }  // namespace
