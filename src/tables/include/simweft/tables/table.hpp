@@ -48,11 +48,15 @@ class Table {
   bool is_missing(std::size_t row, std::size_t column) const;
   /// The cell as a plain number in its column's unit, or nothing; value() tells why not.
   std::optional<double> number(std::size_t row, std::size_t column) const;
+  /// Whether the cell is a number with either decimal mark.
+  bool looks_numeric(std::size_t row, std::size_t column) const;
 
   /// The cell as a value of `type`, or an InputError at the cell. A number is converted from the unit in its
   /// cell or header to the type's. Lists and records are JSON. `any` gives a number, a boolean or else a
   /// string. A missing cell is absent for an optional type, "" for a string, and 0 with Fill::zero.
   Value value(std::size_t row, std::size_t column, const Type& type) const;
+  /// The cell as a duration, where a bare number counts `unit`s, or if that is zero, the header's unit.
+  Duration duration(std::size_t row, std::size_t column, Duration unit) const;
 
   /// Every row as a record of those fields of `type` that have a column, less the missing cells of columns
   /// with Fill::skip. Throws an InputError with the first few bad cells of each column.
@@ -82,6 +86,8 @@ class Table {
   /// A problem whose message starts with the cell's row and column.
   Problem problem(std::size_t row, std::size_t column, const std::string& message,
                   std::string hint = {}) const;
+  /// The problem of a missing cell that nothing fills.
+  Problem missing_problem(std::size_t row, std::size_t column) const;
 
  private:
   struct Row {
@@ -89,7 +95,7 @@ class Table {
     std::uint32_t line;
   };
 
-  void split(char separator);
+  void split(std::string_view text, char separator);
   void settle_decimal_marks(std::optional<char> given, char separator);
   Value present_value(std::string_view cell, std::size_t column, const Type& type) const;
 
@@ -104,6 +110,9 @@ class Table {
   std::vector<std::uint32_t> starts_;
   std::vector<Row> rows_;
 };
+
+/// Whether Table::dates() could read `text` in some order of day, month and year.
+bool is_date(std::string_view text);
 
 /// Keeps the first few problems of one column, so that a bad column of a million rows
 /// makes a short report.

@@ -1,0 +1,1 @@
+simweft_part(table USES bus tables)

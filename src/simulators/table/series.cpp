@@ -1,0 +1,130 @@
+#include "series.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <unordered_map>
+
+#include "simweft/core/text.hpp"
+#include "simweft/core/units.hpp"
+
+namespace simweft {
+namespace {
+
+constexpr double nothing = std::numeric_limits<double>::quiet_NaN();
+
+/// Past 2^53, a double cannot tell whole numbers apart.
+bool is_exact_whole(double number) { return std::abs(number) < 0x1p53 && number == std::trunc(number); }
+
+/// One number makes a column numeric, so that a bad cell is never a reason to take it for text.
+Kind kind_of_cells(const Table& table, std::size_t column) {
+  bool all_truths = true;
+  bool any_cell = false;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (table.is_missing(row, column)) continue;
+    if (table.looks_numeric(row, column)) return Kind::real;
+    any_cell = true;
+    if (!all_truths) continue;
+    const std::string word = plain_name(table.text(row, column));
+    all_truths = word == "true" || word == "false";
+  }
+  return !any_cell ? Kind::real : all_truths ? Kind::boolean : Kind::string;
+}
+
+/// From the header's unit to the declared one. A header of another dimension, as in "temp (C)" for degC, is
+/// overruled.
+UnitConversion header_conversion(const std::string& header, const std::string& declared) {
+  UnitConversion conversion;
+  if (!header.empty()) Problems().attempt({}, [&] { conversion = unit_conversion(header, declared); });
+  return conversion;
+}
+
+}  // namespace
+
+Series::Series(const Table& table, std::size_t column, const Timeline& line, const ColumnKeys& keys)
+    : cells_(line.rows.size(), nothing) {
+  const Column& header = table.columns()[column];
+  type_.unit = keys.unit.value_or(header.unit);
+  type_.kind = keys.kind ? *keys.kind : type_.unit.empty() ? kind_of_cells(table, column) : Kind::real;
+  if (type_.kind == Kind::boolean || type_.kind == Kind::string) type_.unit.clear();
+  read_cells(table, column, line);
+  fill(table, column, line);
+  const auto is_whole = [](double cell) { return std::isnan(cell) || is_exact_whole(cell); };
+  if (!keys.kind && type_ == Type{Kind::real} && std::ranges::all_of(cells_, is_whole))
+    type_.kind = Kind::integer;
+}
+
+void Series::read_cells(const Table& table, std::size_t column, const Timeline& line) {
+  const UnitConversion convert = header_conversion(table.columns()[column].unit, type_.unit);
+  std::unordered_map<std::string_view, double> positions;
+  for (std::size_t i = 0; i < cells_.size(); ++i) {
+    const std::size_t row = line.rows[i];
+    if (table.is_missing(row, column)) continue;
+    if (type_.kind == Kind::string) {
+      const auto [label, added] = positions.try_emplace(table.text(row, column), labels_.size());
+      if (added) labels_.emplace_back(std::string(label->first));
+      cells_[i] = label->second;
+      continue;
+    }
+    const auto number = type_.kind == Kind::boolean ? std::nullopt : table.number(row, column);
+    if (number && (type_.kind == Kind::real || is_exact_whole(convert(*number)))) {
+      cells_[i] = convert(*number);
+    } else if (!problems_.full()) {
+      cells_[i] = read_number(table, row, column);
+    }
+  }
+}
+
+/// The slow way, which reads units in cells and tells what is wrong.
+double Series::read_number(const Table& table, std::size_t row, std::size_t column) {
+  double result = nothing;
+  problems_.attempt([&] {
+    const double number = table.value(row, column, type_).number();
+    if (type_.kind == Kind::integer && !is_exact_whole(number)) {
+      throw InputError(table.problem(row, column, "the whole numbers of a time series must be below 2^53",
+                                     "if they are labels, give the column the type \"string\" in `types`"));
+    }
+    result = number;
+  });
+  return result;
+}
+
+void Series::fill(const Table& table, std::size_t column, const Timeline& line) {
+  std::optional<Fill> rule = table.columns()[column].missing.fill;
+  // Only floats have values between two others.
+  if (rule == Fill::interpolate && type_.kind != Kind::real) rule = Fill::hold;
+  const auto zero = static_cast<double>(labels_.size());
+  if (type_.kind == Kind::string) labels_.emplace_back("");
+  std::optional<std::size_t> known;
+  for (std::size_t i = 0; i < cells_.size(); ++i) {
+    if (!std::isnan(cells_[i])) {
+      if (rule == Fill::interpolate && known) interpolate(*known, i, line);
+      known = i;
+    } else if (rule == Fill::zero && table.is_missing(line.rows[i], column)) {
+      cells_[i] = zero;
+    } else if (rule == Fill::hold && known) {
+      cells_[i] = cells_[*known];
+    }
+  }
+  for (std::size_t i = 0; rule != Fill::skip && i < cells_.size() && !problems_.full(); ++i) {
+    const std::size_t row = line.rows[i];
+    if (!std::isnan(cells_[i]) || !table.is_missing(row, column)) continue;
+    problems_.add(
+        !rule ? table.missing_problem(row, column)
+              : table.problem(row, column,
+                              fmt::format("the cell is missing, and `missing` has no {} value to go by",
+                                          known && *known < i ? "later" : "earlier"),
+                              R"(fill it in, remove the row, or use "skip")"));
+  }
+}
+
+void Series::interpolate(std::size_t before, std::size_t after, const Timeline& line) {
+  const auto since = [&](std::size_t i) { return (line.times[i] - line.times[before]).seconds(); };
+  for (std::size_t i = before + 1; i < after; ++i) {
+    const double share = since(after) == 0 ? 0 : since(i) / since(after);
+    cells_[i] = std::lerp(cells_[before], cells_[after], share);
+  }
+}
+
+}  // namespace simweft

@@ -1,0 +1,3 @@
+find_package(simdjson REQUIRED)
+
+simweft_part(tables USES core LIBRARIES simdjson::simdjson)

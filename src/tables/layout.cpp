@@ -1,0 +1,132 @@
+#include "layout.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "simweft/core/text.hpp"
+#include "simweft/core/units.hpp"
+#include "splitter.hpp"
+
+namespace simweft {
+namespace {
+
+constexpr std::size_t sampled_rows = 200;
+
+struct Title {
+  std::string_view stem;
+  std::string_view bracketed;
+};
+
+/// "rain (mm)" and "rain [mm]" are the stem "rain" and "mm".
+Title split_title(std::string_view title) {
+  if (!title.ends_with(')') && !title.ends_with(']')) return {title, {}};
+  const std::size_t open = title.find(title.back() == ')' ? '(' : '[');
+  if (open == std::string_view::npos || open == 0) return {title, {}};
+  return {trimmed(title.substr(0, open)), trimmed(title.substr(open + 1, title.size() - open - 2))};
+}
+
+/// UDUNITS takes any number for a unit, but "rain (2012)" has none.
+bool is_unit_in_title(std::string_view text) {
+  if (text.empty() || (is_digit(text.front()) && !text.starts_with("1/"))) return false;
+  return Problems().attempt({}, [&] { check_unit(text); });
+}
+
+struct SampleRow {
+  std::uint32_t line;
+  std::vector<std::string> cells;
+};
+
+std::vector<SampleRow> sample_rows(std::string_view text, char separator, std::int64_t from_line) {
+  std::vector<SampleRow> rows;
+  Splitter splitter(text, separator);
+  std::string cells;
+  for (std::vector<std::uint32_t> ends; rows.size() < sampled_rows && splitter.next_row(cells, ends);) {
+    if (splitter.line() >= from_line) {
+      SampleRow& row = rows.emplace_back(SampleRow{splitter.line(), {}});
+      for (std::uint32_t start = 0; const std::uint32_t end : ends) {
+        row.cells.push_back(cells.substr(start, end - start));
+        start = end;
+      }
+    }
+    cells.clear();
+    ends.clear();
+  }
+  return rows;
+}
+
+/// How much a row looks like the header, with the weightiest sign first.
+struct Likeness {
+  std::ptrdiff_t expected_names = 0;
+  bool spans_the_rows = false;
+  /// Tells the header "date,rain" from a line above it such as "date,2024-01-05".
+  bool only_names = false;
+  /// The rows that the separator cuts into the same number of cells, if that is more than one.
+  std::size_t even_rows = 0;
+
+  friend auto operator<=>(const Likeness&, const Likeness&) = default;
+};
+
+std::ptrdiff_t count_expected(const SampleRow& row, std::span<const std::string> expected) {
+  std::vector<std::string> stems;
+  stems.reserve(row.cells.size());
+  for (const std::string& cell : row.cells) stems.push_back(plain_name(split_title(cell).stem));
+  return std::ranges::count_if(expected, [&](const std::string& name) {
+    return std::ranges::count(stems, plain_name(split_title(name).stem)) > 0;
+  });
+}
+
+/// The commonest number of cells in a row, the larger of equals, and how many rows have it.
+std::pair<std::size_t, std::size_t> usual_width(std::span<const SampleRow> rows) {
+  std::map<std::size_t, std::size_t> counts;
+  for (const SampleRow& row : rows) ++counts[row.cells.size()];
+  std::pair<std::size_t, std::size_t> usual;
+  for (const auto& entry : counts) {
+    if (entry.second >= usual.second) usual = entry;
+  }
+  return usual;
+}
+
+}  // namespace
+
+Layout find_layout(std::string_view text, const TableFormat& format, std::span<const std::string> expected) {
+  Layout best;
+  std::optional<Likeness> best_likeness;
+  for (const char separator : format.separator ? std::string(1, *format.separator) : ",\t;|") {
+    const std::vector<SampleRow> rows = sample_rows(text, separator, format.header_row.value_or(1));
+    const auto [width, even_rows] = usual_width(rows);
+    for (const SampleRow& row : rows) {
+      Likeness likeness{count_expected(row, expected), row.cells.size() >= width, false,
+                        width > 1 ? even_rows : 0};
+      likeness.only_names =
+          likeness.expected_names > 0 &&
+          std::ranges::none_of(row.cells, [](const auto& cell) { return is_digit(cell[0]); });
+      if (likeness > best_likeness) {
+        best = {separator, row.line, row.cells};
+        best_likeness = likeness;
+      }
+      if (format.header_row) break;
+    }
+  }
+  return best;
+}
+
+std::vector<Column> name_columns(std::span<const std::string> titles) {
+  std::vector<Column> columns;
+  std::map<std::string, int> uses;
+  for (const std::string& title : titles) {
+    const auto [stem, bracketed] = split_title(title);
+    const bool has_unit = is_unit_in_title(bracketed);
+    columns.push_back({plain_name(has_unit ? stem : title), title, std::string(has_unit ? bracketed : "")});
+    ++uses[columns.back().name];
+  }
+  std::map<std::string_view, int> stem_uses;
+  for (const std::string& title : titles) ++stem_uses[split_title(title).stem];
+  for (Column& column : columns) {
+    if (uses[column.name] == 1) continue;
+    const std::string_view stem = split_title(column.title).stem;
+    column.name = stem_uses[stem] == 1 ? std::string(stem) : column.title;
+  }
+  return columns;
+}
+
+}  // namespace simweft

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "simweft/tables/table.hpp"
+
+namespace simweft {
+
+struct Layout {
+  char separator = ',';
+  /// 0 if the text has no row that could be a header.
+  std::uint32_t header_line = 0;
+  std::vector<std::string> titles;
+};
+
+/// Finds the separator and the header from the first rows of `text`.
+Layout find_layout(std::string_view text, const TableFormat& format, std::span<const std::string> expected);
+
+/// Gives each title its name and unit.
+std::vector<Column> name_columns(std::span<const std::string> titles);
+
+}  // namespace simweft
