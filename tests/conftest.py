@@ -1,0 +1,77 @@
+"""Fixtures for the tests that go through the command line."""
+
+import json
+import os
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+TIMEOUT_S = 120
+
+
+class Program:
+    """The `simweft` program, run in a folder of the test's own."""
+
+    def __init__(self, path, folder):
+        self.path = path
+        self.folder = folder
+
+    def __call__(self, *arguments, status=0):
+        """Runs it to its end, and expects the exit status `status` unless that is None."""
+        done = subprocess.run(
+            [self.path, *map(str, arguments)],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT_S,
+            check=False,
+        )
+        assert status in (None, done.returncode), f"exit status {done.returncode}: {done.stderr}"
+        return done
+
+    def json(self, *arguments, status=0):
+        """What it prints with --json."""
+        return json.loads(self(*arguments, "--json", status=status).stdout)
+
+    def refuses(self, *arguments):
+        """What it says about bad input."""
+        return self(*arguments, status=2).stderr
+
+    def start(self, *arguments):
+        """Starts it, with pipes on its output and its errors."""
+        return subprocess.Popen(
+            [self.path, *map(str, arguments)],
+            cwd=self.folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def write(self, name, text):
+        """Saves a file in the folder, and returns its name."""
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+        return name
+
+    def query(self, results, sql, *values):
+        """The rows that a query gives on a results file in the folder."""
+        with closing(sqlite3.connect(self.folder / results)) as database:
+            return database.execute(sql, values).fetchall()
+
+
+@pytest.fixture(scope="session")
+def simweft_path():
+    """The program that the variable SIMWEFT names, by default that of the release build."""
+    path = Path(os.environ.get("SIMWEFT", ROOT / "build/release/bin/simweft")).resolve()
+    assert path.is_file(), f"there is no {path}: run scripts/build, or set SIMWEFT"
+    return path
+
+
+@pytest.fixture
+def simweft(simweft_path, tmp_path):
+    return Program(simweft_path, tmp_path)
