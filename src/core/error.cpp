@@ -93,7 +93,11 @@ RunError current_run_error(std::string_view source, Tag tag) {
 }
 
 void Problems::add(Location at, std::string message, std::string hint) {
-  list_.push_back({std::move(at), std::move(message), std::move(hint)});
+  if (!list_.empty() && muted_.contains(at)) {
+    ++unlisted_;
+  } else {
+    list_.push_back({std::move(at), std::move(message), std::move(hint)});
+  }
 }
 
 void Problems::add_current(const Location& at) {
@@ -118,17 +122,21 @@ void Problems::throw_if_any() const {
   throw InputError(std::move(sorted));
 }
 
-std::string suggest(std::string_view unknown, std::span<const std::string> known, std::string_view plural) {
-  if (known.empty()) return fmt::format("there are no {}", plural);
+std::optional<std::string> nearest(std::string_view unknown, std::span<const std::string> known) {
   constexpr std::size_t longest = 200;
-  const std::string* nearest = nullptr;
+  std::optional<std::string> best;
   std::size_t least = unknown.size() / 3 + 2;
   for (const std::string& name : known) {
     if (std::max(name.size(), unknown.size()) > longest) continue;
     const std::size_t edits = distance(unknown, name);
-    if (edits < least && edits < name.size()) std::tie(nearest, least) = std::pair(&name, edits);
+    if (edits < least && edits < name.size()) std::tie(best, least) = std::pair(name, edits);
   }
-  if (nearest != nullptr) return fmt::format("did you mean `{}`?", *nearest);
+  return best;
+}
+
+std::string suggest(std::string_view unknown, std::span<const std::string> known, std::string_view plural) {
+  if (known.empty()) return fmt::format("there are no {}", plural);
+  if (const auto meant = nearest(unknown, known)) return fmt::format("did you mean `{}`?", *meant);
   constexpr std::size_t shown = 20;
   return fmt::format("{}: {}{}", plural, fmt::join(known.first(std::min(known.size(), shown)), ", "),
                      known.size() > shown ? ", …" : "");

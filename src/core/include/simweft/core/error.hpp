@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <exception>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -114,7 +116,12 @@ class Problems {
     }
   }
 
-  std::size_t size() const { return list_.size(); }
+  /// Leaves out of the report what is added at `at` from now on, since it follows from a problem that is
+  /// listed already.
+  void mute(const Location& at) { muted_.insert(at); }
+
+  /// Counts the muted ones too, so that a reader sees that it failed.
+  std::size_t size() const { return list_.size() + unlisted_; }
   bool empty() const { return list_.empty(); }
 
   /// Throws an InputError with the problems in the order of their places, each one once.
@@ -124,7 +131,12 @@ class Problems {
   void add_current(const Location& at);
 
   std::vector<Problem> list_;
+  std::set<Location> muted_;
+  std::size_t unlisted_ = 0;
 };
+
+/// The one of `known` that `unknown` may be a slip for.
+std::optional<std::string> nearest(std::string_view unknown, std::span<const std::string> known);
 
 /// A hint for an unknown name: "did you mean `x`?" if one of `known` is close to it, otherwise
 /// "`plural`: a, b, c" with the first few of them.

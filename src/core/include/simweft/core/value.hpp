@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -113,6 +114,9 @@ struct Field {
 
   friend bool operator==(const Field&, const Field&) = default;
 };
+
+/// The number, or none.
+inline Value or_none(std::optional<double> number) { return number ? Value(*number) : Value(); }
 
 /// The word for a kind in messages and in the process protocol: "bool", "int", "float", "string" and so on.
 std::string_view to_string(Kind kind);
