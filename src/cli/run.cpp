@@ -1,0 +1,120 @@
+#include "simweft/scenario/run.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "console.hpp"
+#include "scenario_flags.hpp"
+#include "simweft/core/json.hpp"
+
+namespace simweft::cli {
+namespace {
+
+/// To about four digits, in the largest unit that `scale` reaches.
+std::string rough_time(Time time, Time scale) {
+  const std::pair<Duration, const char*> units[] = {{24h, "d"}, {1h, "h"}, {1min, "min"}};
+  for (const auto& [unit, name] : units) {
+    if (scale >= unit * 3) return fmt::format("{:.1f} {}", time.seconds() / unit.seconds(), name);
+  }
+  return fmt::format("{:.4g} s", time.seconds());
+}
+
+/// Says how far the run has come, and whom it waits for once it stands still.
+class RunProgress {
+ public:
+  RunProgress(const Monitor& monitor, Time until) : monitor_(monitor), until_(until) {}
+
+  std::string operator()(double seconds) {
+    const auto [time, simulator] = monitor_.progress();
+    const bool stalled = std::exchange(last_, time) == time && !simulator.empty();
+    const double share = until_ > Time{} ? time.seconds() / until_.seconds() : 0;
+    return fmt::format("at {} of {} ({:.0f}%){}", rough_time(time, until_), rough_time(until_, until_),
+                       std::floor(100 * share),
+                       stalled ? ", waiting for " + simulator : time_left(share, seconds));
+  }
+
+ private:
+  const Monitor& monitor_;
+  Time until_;
+  Time last_;
+};
+
+void print_run_json(const Run::Stored& stored) {
+  const Outcome& outcome = stored.result.outcome;
+  std::vector<Field> measures;
+  for (const Measured& measure : stored.result.measures)
+    measures.push_back({measure.name, or_none(measure.value)});
+  std::vector<Field> fields{{"status", std::string(to_string(outcome.status))},
+                            {"run", stored.run == 0 ? Value() : Value(stored.run)},
+                            {"time_ns", outcome.time.ns()},
+                            {"digest", outcome.digest},
+                            {"undelivered", outcome.undelivered},
+                            {"measures", Value::record(std::move(measures))}};
+  if (outcome.failure) fields.push_back({"error", outcome.failure->message()});
+  fmt::print("{}\n", to_json(Value::record(std::move(fields))));
+}
+
+void print_run_text(const Run::Stored& stored, const std::string& path) {
+  if (stored.run == 0) return;
+  const Outcome& outcome = stored.result.outcome;
+  fmt::print("run {} in {}: {} at {}", stored.run, path, to_string(outcome.status), to_string(outcome.time));
+  if (outcome.undelivered != 0) fmt::print(", {} undelivered", outcome.undelivered);
+  fmt::print("{}\n", outcome.status == Status::finished ? ", digest " + outcome.digest : "");
+  std::vector<std::vector<std::string>> rows;
+  for (const Measured& measure : stored.result.measures) {
+    rows.push_back(
+        {"", measure.name, readable(or_none(measure.value)) + (measure.value ? " " + measure.unit : "")});
+  }
+  print_table(rows);
+}
+
+Run::Stored make_run(const Arguments& arguments) {
+  Monitor monitor(print_log, catch_signals());
+  const RunOptions options{
+      .replication = static_cast<std::uint64_t>(arguments.integer("--replication", 0).value_or(0)),
+      .threads = threads_of(arguments).value_or(1)};
+  const Scenario scenario = load_scenario(arguments, monitor);
+  const ProgressLine progress(RunProgress(monitor, scenario.provenance().until));
+  // The file is opened only once the input is known to be good, and outlives the run that streams to it.
+  std::optional<ResultsWriter> writer;
+  Run run(scenario, monitor, options);
+  return run.execute(writer.emplace(results_path(arguments), &monitor));
+}
+
+/// A failure that the results file could not keep, as on a full disk, is still the run's outcome.
+Run::Stored make_run_or_fail(const Arguments& arguments) {
+  try {
+    return make_run(arguments);
+  } catch (const InputError&) {
+    throw;
+  } catch (const Interrupted&) {
+    return {.result = {.outcome = {.status = Status::interrupted}}};
+  } catch (...) {
+    return {.result = {.outcome = {.status = Status::failed, .failure = current_run_error({}, {})}}};
+  }
+}
+
+Exit run_scenario(const Arguments& arguments) {
+  const Run::Stored stored = make_run_or_fail(arguments);
+  const Outcome& outcome = stored.result.outcome;
+  if (outcome.failure) print_error(outcome.failure->what());
+  if (arguments.has("--json")) {
+    print_run_json(stored);
+  } else {
+    print_run_text(stored, results_path(arguments));
+  }
+  return exit_for(outcome.status);
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run", "Run a scenario once, and add the run to a results file",
+          running_flags("How many simulators may work at the same time (default: 1)",
+                        {{"--replication", "N", "Draw the random numbers of this replication of a study"}}),
+          run_scenario};
+}
+
+}  // namespace simweft::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "simweft/scenario/scenario.hpp"
+
+namespace simweft::cli {
+
+/// SCENARIO, --set, --seed and --until, and then `more`.
+std::vector<Flag> scenario_flags(const std::vector<Flag>& more = {});
+/// The same with -o, --threads and --json, for the commands that make runs.
+std::vector<Flag> running_flags(const std::string& threads_help, const std::vector<Flag>& more = {});
+
+/// --set, --seed and --until.
+std::vector<Override> overrides_of(const Arguments& arguments);
+Scenario load_scenario(const Arguments& arguments, Monitor& monitor);
+
+/// -o, or else the scenario's name with .db in the current folder.
+std::string results_path(const Arguments& arguments);
+std::optional<unsigned> threads_of(const Arguments& arguments);
+
+}  // namespace simweft::cli

@@ -1,0 +1,9 @@
+pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
+
+simweft_part(
+  scenario
+  USES results
+       process
+       builtin
+       table
+  LIBRARIES PkgConfig::tomlplusplus)

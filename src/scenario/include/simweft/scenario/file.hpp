@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "simweft/core/settings.hpp"
+
+namespace simweft {
+
+/// A value that takes the place of the file's: from `--set`, or a level of a study's factor.
+struct Override {
+  /// A parameter's name, or a dotted path such as `simulators.basin.params.area` or `links[0].delay`.
+  std::string name;
+  Setting value;
+};
+
+/// `text` is a TOML value, or else a string. Problems with it are reported at `origin`, such as "--seed".
+Override make_override(std::string name, std::string_view text, const std::string& origin);
+/// Reads the NAME=VALUE of `--set`. Throws an InputError if it has no name or no `=`.
+Override parse_override(std::string_view assignment);
+
+/// A scenario as it is written: the file laid over those that it includes.
+class ScenarioFile {
+ public:
+  /// Throws an InputError if a file cannot be read, is not TOML, has another `format` or includes itself.
+  explicit ScenarioFile(const std::string& path);
+  /// The same for a scenario held in memory, as if it were saved at `path`.
+  ScenarioFile(std::string path, std::string_view text);
+
+  const std::string& path() const { return path_; }
+  /// The files that were read: the scenario's own and those that it includes.
+  const std::vector<std::string>& sources() const { return sources_; }
+
+  /// The settings of one design point: the chosen variants and then the overrides are laid over the file,
+  /// and each "$name" is replaced. Of two overrides of one name the later wins. Adds the problems on the way,
+  /// and throws them all where the scenario's very structure is in doubt.
+  Setting resolve(std::span<const Override> overrides, Problems& problems) const;
+
+ private:
+  Setting load(const std::string& path, std::string_view text, std::vector<std::string>& chain);
+
+  std::string path_;
+  std::vector<std::string> sources_;
+  Setting root_;
+};
+
+}  // namespace simweft

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "simweft/results/measures.hpp"
+#include "simweft/scenario/scenario.hpp"
+
+namespace simweft {
+
+struct RunOptions {
+  /// With the scenario's seed, it decides every random stream.
+  std::uint64_t replication = 0;
+  unsigned threads = 1;
+  /// What to record in place of `[record]`.
+  std::optional<RecordPlan> record;
+};
+
+struct RunParts;
+
+/// One run of a scenario, with fresh simulators that are linked and ready for their first step.
+class Run {
+ public:
+  /// Throws an InputError with every problem in links, measures and recording. A simulator that fails to
+  /// start, or an interruption, becomes the run's outcome. The monitor must outlive the run.
+  Run(const Scenario& scenario, Monitor& monitor, const RunOptions& options = {});
+  ~Run();
+
+  /// Throws an InputError if a simulator failed to start, and Interrupted after an interruption.
+  void check() const;
+
+  /// What a results file keeps of the run before it starts.
+  RunInfo info() const;
+  /// The run's measures, for their names and units. Needs check() to pass.
+  const Measures& measures() const;
+
+  struct Kept {
+    RunResult result;
+    Trace trace;
+  };
+  /// Runs to the end and keeps what is recorded in memory. A run is executed once.
+  Kept execute();
+
+  struct Stored {
+    /// The run's number in the file.
+    std::int64_t run = 0;
+    RunResult result;
+  };
+  /// Runs to the end and writes to a results file as it goes. `factors` is a record or none.
+  Stored execute(ResultsWriter& writer, const Value& factors = {});
+
+ private:
+  RunResult run_bus();
+
+  std::shared_ptr<const SystemPlan> plan_;
+  Monitor& monitor_;
+  RunOptions options_;
+  std::unique_ptr<RunParts> parts_;
+};
+
+}  // namespace simweft

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "simweft/bus/blueprint.hpp"
+#include "simweft/devs/registry.hpp"
+#include "simweft/scenario/run.hpp"
+
+namespace simweft {
+
+struct SimulatorPlan {
+  std::string name;
+  Location at;
+  /// Null if its keys have problems.
+  std::unique_ptr<const Blueprint> blueprint;
+  Duration step;
+};
+
+struct LinkPlan {
+  /// A port as "simulator.port", and where that is written.
+  struct End {
+    std::string path;
+    Location at;
+  };
+  End from;
+  End to;
+  /// Nothing if they have problems, so that only the ends are checked.
+  std::optional<LinkOptions> options;
+};
+
+/// Everything that a scenario's runs share.
+struct SystemPlan {
+  Setting settings;
+  /// Holds the plug-ins, so it comes before the blueprints and goes after them.
+  Registry registry;
+  std::vector<SimulatorPlan> simulators;
+  std::vector<LinkPlan> links;
+  RecordPlan record;
+  MeasurePlan measures;
+  std::uint64_t seed = 0;
+  std::uint64_t max_microsteps = 0;
+  Provenance provenance;
+};
+
+/// What the kinds of simulator are read with.
+struct Reading {
+  InputFiles& files;
+  const Registry& registry;
+};
+
+/// Reads one entry of `[simulators]`, of whatever kind.
+SimulatorPlan read_simulator(const Setting& table, const Reading& reading, Problems& problems);
+
+/// Reads one item of `[[links]]`. `simulators` are in the order of their names.
+std::optional<LinkPlan> read_link(const Setting& table, const std::vector<SimulatorPlan>& simulators,
+                                  Problems& problems);
+
+/// The simulator that "simulator.port" names, or null.
+const SimulatorPlan* owner_of(std::string_view path, const std::vector<SimulatorPlan>& simulators);
+
+/// The simulators of one run, linked, with its observers.
+struct RunParts {
+  /// Makes what it can, and adds the problems that it meets.
+  RunParts(const SystemPlan& plan, const RunOptions& options, Monitor& monitor, Problems& problems);
+
+  CouplingScheme scheme;
+  /// Nothing after an interruption.
+  std::optional<Measures> measures;
+  std::optional<Recorder> recorder;
+  /// Set if the run is over before its first step.
+  std::optional<Outcome> stopped;
+  /// The simulators that failed to start, as `check` reports them.
+  std::vector<Problem> failures;
+};
+
+}  // namespace simweft

@@ -1,0 +1,68 @@
+#include "simweft/scenario/run.hpp"
+
+#include <chrono>
+
+#include "plan.hpp"
+
+namespace simweft {
+
+Run::Run(const Scenario& scenario, Monitor& monitor, const RunOptions& options)
+    : plan_(scenario.plan_), monitor_(monitor), options_(options) {
+  Problems problems;
+  parts_ = std::make_unique<RunParts>(*plan_, options_, monitor_, problems);
+  if (problems.empty()) return;
+  for (const auto& [at, message, hint] : parts_->failures) problems.add(at, message, hint);
+  problems.throw_if_any();
+}
+
+Run::~Run() = default;
+
+void Run::check() const {
+  if (!parts_->stopped) return;
+  if (parts_->stopped->status == Status::interrupted) throw Interrupted();
+  throw InputError(parts_->failures);
+}
+
+RunInfo Run::info() const {
+  auto provenance = std::make_shared<Provenance>(plan_->provenance);
+  if (!parts_->stopped) provenance->coupling = describe_coupling(parts_->scheme);
+  return {.provenance = std::move(provenance), .seed = plan_->seed, .replication = options_.replication};
+}
+
+const Measures& Run::measures() const { return *parts_->measures; }
+
+RunResult Run::run_bus() {
+  if (parts_->stopped) return {.outcome = *parts_->stopped};
+  const auto start = std::chrono::steady_clock::now();
+  Bus bus(parts_->scheme, monitor_, {.max_microsteps = plan_->max_microsteps, .threads = options_.threads});
+  if (!parts_->measures->idle()) bus.observe(*parts_->measures);
+  if (!parts_->recorder->idle()) bus.observe(*parts_->recorder);
+  RunResult result{.outcome = bus.run(plan_->provenance.until)};
+  if (result.outcome.status == Status::finished) result.outcome = bus.finish();
+  result.measures = parts_->measures->values(result.outcome.time);
+  for (std::size_t i = 0; i < result.outcome.wall_seconds.size(); ++i) {
+    const Participant& participant = parts_->scheme.participants()[i];
+    if (!participant.hidden) result.wall_times.push_back({participant.name, result.outcome.wall_seconds[i]});
+  }
+  result.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return result;
+}
+
+Run::Kept Run::execute() {
+  Kept kept{run_bus()};
+  if (!parts_->stopped) kept.trace = parts_->recorder->take();
+  return kept;
+}
+
+Run::Stored Run::execute(ResultsWriter& writer, const Value& factors) {
+  RunInfo start = info();
+  start.factors = factors;
+  Stored stored{writer.begin(start)};
+  if (!parts_->stopped) parts_->recorder->stream_to(writer, stored.run);
+  stored.result = run_bus();
+  stored.result.outcome =
+      parts_->stopped ? writer.end(stored.run, stored.result) : parts_->recorder->end(stored.result);
+  return stored;
+}
+
+}  // namespace simweft

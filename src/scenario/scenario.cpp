@@ -1,0 +1,114 @@
+#include "simweft/scenario/scenario.hpp"
+
+#include <filesystem>
+
+#include "plan.hpp"
+#include "simweft/models/builtin.hpp"
+#include "toml.hpp"
+
+namespace simweft {
+namespace {
+
+/// A table that the file leaves out reads as an empty one.
+Setting table_or_empty(Section& root, const std::string& key) {
+  const Setting* table = root.get(key);
+  return table != nullptr ? *table : Setting{.form = Setting::Form::table, .key = key, .at = root.at()};
+}
+
+void read_run(const Setting& table, SystemPlan& plan, Problems& problems) {
+  Section section(table, problems);
+  plan.provenance.until = section.duration("until", Section::Need::required).value_or(Duration{});
+  plan.seed = section.integer("seed", 0).value_or(0);
+  plan.max_microsteps = section.integer("max_microsteps", 1).value_or(BusOptions().max_microsteps);
+  if (const auto start = section.text("start")) {
+    problems.attempt(section.at("start"), [&] { plan.provenance.start = parse_toml_date(*start); });
+  }
+  section.finish();
+}
+
+/// Mutes the complaints about unknown models that a missing plug-in would cause.
+void mute_model_names(const Setting& setting, Problems& problems) {
+  if (setting.key == "model") problems.mute(setting.at);
+  for (const Setting& child : setting.children) mute_model_names(child, problems);
+}
+
+void read_registry(Section& root, SystemPlan& plan, InputFiles& files) {
+  Problems& problems = root.problems();
+  add_builtin_models(plan.registry);
+  for (const Setting& plugin : root.items("plugins")) {
+    const auto path = files.find(plugin, problems);
+    const auto load = [&] { plan.registry.load_plugin(std::filesystem::absolute(*path)); };
+    if (!path || !problems.attempt(plugin.at, load)) mute_model_names(plan.settings, problems);
+  }
+}
+
+void read_simulators(Section& root, SystemPlan& plan, InputFiles& files) {
+  Problems& problems = root.problems();
+  const std::size_t before = problems.size();
+  for (const Setting& table : root.entries("simulators")) {
+    plan.simulators.push_back(read_simulator(table, {files, plan.registry}, problems));
+  }
+  if (plan.simulators.empty() && problems.size() == before) {
+    problems.add(root.at("simulators"), "the scenario has no simulators",
+                 "add a table such as [simulators.weather]; `simweft new` writes a scenario to start from");
+  }
+  for (const Setting& table : root.items("links")) {
+    if (auto link = read_link(table, plan.simulators, problems)) plan.links.push_back(std::move(*link));
+  }
+}
+
+std::optional<Date> earliest_date(const std::vector<SimulatorPlan>& simulators) {
+  std::optional<Date> earliest;
+  for (const SimulatorPlan& simulator : simulators) {
+    const auto first = simulator.blueprint ? simulator.blueprint->first_date() : std::nullopt;
+    if (first && (!earliest || first < earliest)) earliest = first;
+  }
+  return earliest;
+}
+
+void read_plan(SystemPlan& plan, InputFiles& files, Problems& problems) {
+  Section root(plan.settings, problems);
+  // These are dealt with elsewhere, and are named here to be known keys.
+  for (const char* key : {"format", "include", "variants", "study", "solve"}) root.get(key);
+  root.entries("parameters");
+  read_run(table_or_empty(root, "run"), plan, problems);
+  read_registry(root, plan, files);
+  read_simulators(root, plan, files);
+  if (!plan.provenance.start) plan.provenance.start = earliest_date(plan.simulators);
+
+  const Setting record_table = table_or_empty(root, "record");
+  Section record(record_table, problems);
+  plan.record = read_record_plan(record);
+  record.finish();
+  if (const Setting* measures = root.get("measures")) plan.measures = MeasurePlan(*measures, problems);
+  root.finish();
+}
+
+}  // namespace
+
+Scenario::Scenario(const ScenarioFile& file, std::span<const Override> overrides, Monitor& monitor,
+                   const ReadRest& read_rest) {
+  Problems problems;
+  const auto plan = std::make_shared<SystemPlan>();
+  plan->settings = file.resolve(overrides, problems);
+  const std::filesystem::path folder = std::filesystem::path(file.path()).parent_path();
+  InputFiles files(folder.empty() ? "." : folder);
+  for (const std::string& source : file.sources()) files.add(source);
+  read_plan(*plan, files, problems);
+  if (read_rest) read_rest(plan->settings, problems);
+  if (!problems.empty()) {
+    const RunParts trial(*plan, {}, monitor, problems);
+    for (const auto& [at, message, hint] : trial.failures) problems.add(at, message, hint);
+    problems.throw_if_any();
+  }
+  plan->provenance.path = file.path();
+  plan->provenance.scenario = plan->settings.value();
+  plan->provenance.inputs = hash_files(files.paths());
+  plan_ = plan;
+}
+
+const Setting& Scenario::settings() const { return plan_->settings; }
+std::uint64_t Scenario::seed() const { return plan_->seed; }
+const Provenance& Scenario::provenance() const { return plan_->provenance; }
+
+}  // namespace simweft
