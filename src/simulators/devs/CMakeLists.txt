@@ -1,0 +1,1 @@
+simweft_part(simulator_devs USES bus devs tables)

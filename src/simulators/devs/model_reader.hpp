@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "simweft/simulators/devs.hpp"
+
+namespace simweft::devs {
+
+/// Turns a model's name and parameters, as a scenario gives them, into a Prototype.
+class ModelReader {
+ public:
+  ModelReader(const Registry& registry, InputFiles& files, Problems& problems)
+      : registry_(registry), files_(files), problems_(problems) {}
+
+  /// Reads `model` and `params`. Returns nothing after adding problems.
+  std::optional<Prototype> read(Section& section);
+
+ private:
+  std::optional<Prototype> bind(const Registry::Model& model, const Setting& params);
+  std::optional<Prototype> assemble(Setting definition, const Setting& params);
+
+  const Registry& registry_;
+  InputFiles& files_;
+  Problems& problems_;
+  /// The scenario's coupled models that are being put together, outermost first.
+  std::vector<std::string> open_;
+  std::size_t parts_ = 0;
+};
+
+}  // namespace simweft::devs
