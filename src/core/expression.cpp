@@ -5,16 +5,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 #include <numbers>
 
 #include "simweft/core/error.hpp"
 
 namespace simweft {
 namespace {
-
-/// muParser's constructor and its parsing write to static members.
-std::mutex parser_mutex;
 
 void refuse_assignment(const std::string& text) {
   for (std::size_t i = text.find('='); i != std::string::npos; i = text.find('=', i + 1)) {
@@ -26,12 +22,12 @@ void refuse_assignment(const std::string& text) {
   }
 }
 
-void prepare(mu::Parser& parser) {
+void prepare(mu::Parser& parser, std::span<const std::string> variables) {
   std::string name_chars = "0123456789_.abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
   for (int c = 0x80; c <= 0xff; ++c) name_chars += static_cast<char>(c);
   parser.DefineNameChars(name_chars.c_str());
   parser.ClearConst();
-  parser.DefineConst("pi", std::numbers::pi);
+  if (std::ranges::count(variables, "pi") == 0) parser.DefineConst("pi", std::numbers::pi);
   parser.DefineConst("true", 1);
   parser.DefineConst("false", 0);
   parser.DefineFun("floor", +[](double x) { return std::floor(x); });
@@ -40,18 +36,23 @@ void prepare(mu::Parser& parser) {
   parser.DefineFun("hypot", +[](double x, double y) { return std::hypot(x, y); });
   parser.DefineFun("pow", +[](double x, double y) { return std::pow(x, y); });
   parser.DefineFun("mod", +[](double x, double y) { return x - y * std::floor(x / y); });
+  // muParser's own versions of these lose digits, or overflow.
+  parser.DefineFun("asinh", +[](double x) { return std::asinh(x); });
+  parser.DefineFun("acosh", +[](double x) { return std::acosh(x); });
+  parser.DefineFun("atanh", +[](double x) { return std::atanh(x); });
+  parser.DefineFun("log2", +[](double x) { return std::log2(x); });
   // The optimiser reorders arithmetic, and folds `&&` of constants as integers.
   parser.EnableOptimizer(false);
 }
 
 /// Calls `work` on a parser that holds `text`.
 template <class Work>
-auto parsing(std::unique_ptr<mu::Parser>& parser, const std::string& text, Work work) {
+auto parsing(std::unique_ptr<mu::Parser>& parser, const std::string& text,
+             std::span<const std::string> variables, Work work) {
   refuse_assignment(text);
-  const std::lock_guard lock(parser_mutex);
   try {
     parser = std::make_unique<mu::Parser>();
-    prepare(*parser);
+    prepare(*parser, variables);
     parser->SetExpr(text);
     return work();
   } catch (const mu::ParserError& error) {
@@ -77,7 +78,7 @@ std::vector<std::string> message_variables(const std::string& text, const Type& 
   std::vector<std::string> names;
   if (type.is_any()) {
     std::unique_ptr<mu::Parser> parser;
-    return parsing(parser, text, [&] { return used_names(*parser); });
+    return parsing(parser, text, {}, [&] { return used_names(*parser); });
   }
   add_numbers(type, "", names);
   if (std::ranges::count(names, "t") == 0) names.emplace_back("t");
@@ -100,7 +101,7 @@ Expression::Expression(std::string text, std::vector<std::string> variables)
   Compiled& c = *compiled_;
   c.text = std::move(text);
   c.variables = std::move(variables);
-  parsing(c.parser, c.text, [&] {
+  parsing(c.parser, c.text, c.variables, [&] {
     const std::vector<std::string> names = used_names(*c.parser);
     c.slots.resize(names.size());
     for (const std::string& name : names) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "simweft/core/convert.hpp"
@@ -40,7 +41,14 @@ Value read_single(const Value& value, const Type& type) {
                 suggest(value.text(), type.member_names(), "choices"));
   }
   if (!is_text || !type.is_number() || type.kind == Kind::boolean) return conform(value, type);
-  const Amount amount = parse_amount(value.text());
+  // A double would lose the last digits of a long whole number.
+  const std::string_view text = value.text();
+  std::int64_t whole = 0;
+  if (const auto [end, error] = std::from_chars(text.begin(), text.end(), whole);
+      error == std::errc{} && end == text.end()) {
+    return conform(whole, type);
+  }
+  const Amount amount = parse_amount(text);
   if (amount.unit.empty()) return conform(amount.number, type);
   return conform(unit_conversion(amount.unit, type.unit.empty() ? "1" : type.unit)(amount.number), type);
 }
@@ -144,8 +152,8 @@ std::optional<Duration> Section::duration(std::string_view key, Need need) {
   if (!value) return std::nullopt;
   const Duration span = value->duration();
   if (span >= Duration{} && !span.is_never()) return span;
-  problems_.add(at(key), fmt::format("`{}` must be {}, but is {}", key,
-                                     span.is_never() ? "finite" : "positive", to_string(span)));
+  problems_.add(at(key), fmt::format("`{}` must {}, but is {}", key,
+                                     span.is_never() ? "be finite" : "not be negative", to_string(span)));
   return std::nullopt;
 }
 

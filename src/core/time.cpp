@@ -17,17 +17,18 @@ namespace {
 struct TimeUnit {
   std::int64_t ns;
   /// The symbol first, then other spellings.
-  std::array<std::string_view, 4> names;
+  std::array<std::string_view, 5> names;
 };
 
 constexpr std::int64_t second = 1'000'000'000;
-constexpr std::array<TimeUnit, 7> time_units{{{86'400 * second, {"d", "day", "days"}},
-                                              {3'600 * second, {"h", "hour", "hours", "hr"}},
-                                              {60 * second, {"min", "minute", "minutes", "mins"}},
-                                              {second, {"s", "second", "seconds", "sec"}},
-                                              {1'000'000, {"ms", "millisecond", "milliseconds"}},
-                                              {1'000, {"us", "microsecond", "microseconds", "µs"}},
-                                              {1, {"ns", "nanosecond", "nanoseconds"}}}};
+constexpr std::array<TimeUnit, 7> time_units{
+    {{86'400 * second, {"d", "day", "days"}},
+     {3'600 * second, {"h", "hour", "hours", "hr", "hrs"}},
+     {60 * second, {"min", "minute", "minutes", "mins"}},
+     {second, {"s", "second", "seconds", "sec", "secs"}},
+     {1'000'000, {"ms", "millisecond", "milliseconds"}},
+     {1'000, {"us", "microsecond", "microseconds", "\u00b5s", "\u03bcs"}},
+     {1, {"ns", "nanosecond", "nanoseconds"}}}};
 
 constexpr const char* too_long = "a time is past the limit of 292 years";
 constexpr const char* duration_hint = R"(write a number and one of ns, us, ms, s, min, h, d, as in "1.5 h")";
@@ -62,7 +63,7 @@ bool take_decimal(std::string_view& text, Decimal& number) {
     }
   }
   if (text.starts_with('e') || text.starts_with('E')) {
-    text.remove_prefix(text.substr(1).starts_with('+') ? 2 : 1);
+    text.remove_prefix(text.size() > 2 && text[1] == '+' && is_digit(text[2]) ? 2 : 1);
     int exponent = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), exponent);
     if (error != std::errc{}) return false;

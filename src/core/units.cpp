@@ -14,6 +14,7 @@
 #include <optional>
 
 #include "simweft/core/error.hpp"
+#include "simweft/core/text.hpp"
 
 namespace simweft {
 namespace {
@@ -41,6 +42,21 @@ constexpr auto aliases = std::to_array<Spelling>({
     {"kB", "kilobyte"},
     {"MB", "megabyte"},
     {"GB", "gigabyte"},
+    {"KB", "kilobyte"},
+    {"TB", "terabyte"},
+    {"KiB", "(1024 byte)"},
+    {"MiB", "(1048576 byte)"},
+    {"GiB", "(1073741824 byte)"},
+    {"Wh", "(W.h)"},
+    {"kWh", "(kW.h)"},
+    {"MWh", "(MW.h)"},
+    {"GWh", "(GW.h)"},
+    {"Ah", "(A.h)"},
+    {"mAh", "(mA.h)"},
+    {"Nm", "(N.m)"},
+    {"kNm", "(kN.m)"},
+    {"mins", "min"},
+    {"hrs", "h"},
     {"dB", "decibel_gain"},
     {"dBi", "decibel_gain"},
     {"dBm", "decibel_milliwatt"},
@@ -53,6 +69,9 @@ constexpr auto aliases = std::to_array<Spelling>({
     {"degree", degree},
     {"degrees", degree},
     {"°", degree},
+    {"arcdeg", degree},
+    {"arcmin", "(2.908882086657216e-4 plane_angle)"},
+    {"arcsec", "(4.84813681109536e-6 plane_angle)"},
     {"rev", turn},
     {"turn", turn},
     {"rpm", "(6.283185307179586 plane_angle/min)"},
@@ -60,6 +79,13 @@ constexpr auto aliases = std::to_array<Spelling>({
     {"persons", "count"},
     {"people", "count"},
     {"℃", "degC"},
+    {"㎜", "mm"},
+    {"㎝", "cm"},
+    {"㎞", "km"},
+    {"㎡", "(m2)"},
+    {"㎢", "(km2)"},
+    {"㎥", "(m3)"},
+    {"㎏", "kg"},
 });
 
 constexpr auto dimension_names = std::to_array<Spelling>({
@@ -81,6 +107,14 @@ constexpr auto dimension_names = std::to_array<Spelling>({
 bool is_name_char(char c) {
   return std::isalpha(static_cast<unsigned char>(c)) != 0 || c == '_' ||
          static_cast<unsigned char>(c) >= 0x80;
+}
+
+/// UDUNITS reads a number anywhere as a factor, which makes a product of the "h 30 min" in "1 h 30 min".
+bool has_stray_number(std::string_view unit) {
+  for (std::size_t i = 2; i < unit.size(); ++i) {
+    if (is_digit(unit[i]) && unit[i - 1] == ' ' && is_name_char(unit[i - 2])) return true;
+  }
+  return unit.starts_with('-');
 }
 
 std::string without_aliases(std::string_view unit) {
@@ -118,7 +152,8 @@ class Catalogue {
   ut_unit* unit(std::string_view name) {
     if (const auto known = units_.find(name); known != units_.end()) return known->second.get();
     constexpr std::size_t longest = 200;
-    Unit parsed(name.empty() || name.size() > longest || name.find('\0') != std::string_view::npos
+    Unit parsed(name.empty() || name.size() > longest || name.find('\0') != std::string_view::npos ||
+                        has_stray_number(name)
                     ? nullptr
                     : ut_parse(system_.get(), without_aliases(name).c_str(), UT_UTF8));
     if (!parsed) {
@@ -200,14 +235,11 @@ UnitConversion unit_conversion(std::string_view from, std::string_view to) {
 std::string unit_times_seconds(std::string_view unit) { return fmt::format("({}).s", unit); }
 
 Amount parse_amount(std::string_view text) {
-  const auto skip_spaces = [](std::string_view rest) {
-    return rest.substr(std::min(rest.find_first_not_of(' '), rest.size()));
-  };
-  std::string_view rest = skip_spaces(text.substr(0, text.find_last_not_of(' ') + 1));
-  if (rest.starts_with('+')) rest.remove_prefix(1);
+  std::string_view rest = trimmed(text);
+  if (rest.starts_with('+') && !rest.starts_with("+-")) rest.remove_prefix(1);
   Amount amount;
   const auto [end, error] = std::from_chars(rest.begin(), rest.end(), amount.number);
-  rest = skip_spaces({end, rest.end()});
+  rest = trimmed({end, rest.end()});
   // UDUNITS would take the "000 m" of "1 000 m" for a unit.
   const bool stray_digits = rest.find_first_of("0123456789.,+-") == 0 && !rest.starts_with("1/");
   if (error != std::errc{} || !std::isfinite(amount.number) || stray_digits) {

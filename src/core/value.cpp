@@ -42,7 +42,8 @@ void Value::mismatch(Kind wanted) const {
 }
 
 std::int64_t Value::other_integer() const {
-  if (kind_ != Kind::enumeration && !std::in_range<std::int64_t>(checked(Kind::unsigned_integer))) {
+  if (kind_ != Kind::enumeration && kind_ != Kind::unsigned_integer) mismatch(Kind::integer);
+  if (kind_ == Kind::unsigned_integer && !std::in_range<std::int64_t>(bits_)) {
     throw Error(fmt::format("{} is too large for an int", bits_));
   }
   return static_cast<std::int64_t>(bits_);
