@@ -6,6 +6,7 @@
 
 #include "reducer.hpp"
 #include "simweft/core/convert.hpp"
+#include "simweft/core/text.hpp"
 #include "simweft/core/units.hpp"
 #include "transform.hpp"
 
@@ -94,7 +95,9 @@ Endpoint CouplingScheme::find(std::string_view path, bool output) const {
 
   const Ports& ports = participants_[found->second].simulator->ports();
   const std::vector<Port>& wanted = output ? ports.outputs : ports.inputs;
-  const auto at = std::ranges::find(wanted, port, &Port::name);
+  auto at = std::ranges::find(wanted, port, &Port::name);
+  // A table's port `max_temp` is also known by its header, "Max Temp".
+  if (at == wanted.end()) at = std::ranges::find(wanted, plain_name(port), &Port::name);
   if (at != wanted.end()) return {found->second, static_cast<std::uint32_t>(at - wanted.begin())};
 
   const std::string_view side = output ? "output" : "input";

@@ -42,6 +42,13 @@ TEST(Links, ThatDoNotFitNameBothPortsAndThoseThatWould) {
   EXPECT_ERROR(carried(real_in(""), 1.0, real_in(""), {.delay = -1s}), "delay cannot be -1 s");
 }
 
+TEST(Links, FindAPortByItsPlainNameUnlessOneIsSpeltAsGiven) {
+  Stage stage;
+  stage.add("weather").declared.outputs = {{"max_temp", {}}, {"t", {}}, {"T", {}}};
+  EXPECT_EQ(stage.scheme.output("weather.Max Temp").port, 0U);
+  EXPECT_EQ(stage.scheme.output("weather.T").port, 2U);
+}
+
 TEST(Links, NameTheNearestPort) {
   Stage stage;
   stage.add("basin");
