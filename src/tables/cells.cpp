@@ -16,6 +16,8 @@
 namespace simweft {
 namespace {
 
+using namespace tables;
+
 /// A cell's number in the form of plain_number(), and the unit that applies to it.
 struct CellAmount {
   std::string number;

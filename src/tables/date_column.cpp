@@ -10,6 +10,12 @@
 namespace simweft {
 namespace {
 
+using namespace tables;
+
+const std::string& order_name(DateOrder order) {
+  return names_of<DateOrder>()[static_cast<std::size_t>(order)];
+}
+
 /// What comes of reading the rows that need an order in one of the orders.
 struct OrderTrial {
   DateOrder order;
@@ -47,7 +53,7 @@ class DateCells {
       const auto one = written.in_order(best.front().order);
       for (const OrderTrial& trial : best) {
         const auto other = written.in_order(trial.order);
-        if (one && other && one != other) refuse(row, best.front().order, trial.order);
+        if (one && other && one != other) refuse(row, best);
       }
     }
     return best.front().order;
@@ -83,15 +89,17 @@ class DateCells {
     return trials;
   }
 
-  [[noreturn]] void refuse(std::size_t row, DateOrder one, DateOrder other) {
+  [[noreturn]] void refuse(std::size_t row, std::span<const OrderTrial> trials) {
     const WrittenDate written(text(row));
-    const auto name = [](DateOrder order) { return names_of<DateOrder>()[static_cast<std::size_t>(order)]; };
-    throw InputError(table_.problem(
-        row, columns_.front(),
-        fmt::format("{} is ambiguous: it may be {} or {}, and no row settles it", in_quotes(text(row)),
-                    to_string(*written.in_order(one)), to_string(*written.in_order(other))),
-        fmt::format(R"(set date_order = "{}" for the first or "{}" for the second)", name(one),
-                    name(other))));
+    std::vector<std::string> readings;
+    for (const OrderTrial& trial : trials) {
+      if (const auto date = written.in_order(trial.order)) {
+        readings.push_back(fmt::format("{:?} for {}", order_name(trial.order), to_string(*date)));
+      }
+    }
+    throw InputError(table_.problem(row, columns_.front(),
+                                    in_quotes(text(row)) + " is ambiguous, and no row settles it",
+                                    fmt::format("set `date_order` to {}", fmt::join(readings, " or "))));
   }
 
   const Table& table_;
@@ -121,10 +129,10 @@ std::vector<Date> Table::dates(std::span<const std::size_t> columns) const {
     } else if (cells.text(row).empty()) {
       bad_cells.add(problem(row, columns.front(), "the date is empty"));
     } else if (written.needs_order()) {
-      bad_cells.add(problem(row, columns.front(),
-                            fmt::format("{} is not a date in the order {}", in_quotes(cells.text(row)),
-                                        names_of<DateOrder>()[static_cast<std::size_t>(used)]),
-                            "write all dates in one order; the key `date_order` says which"));
+      bad_cells.add(problem(
+          row, columns.front(),
+          fmt::format("{} is not a date in the order {}", in_quotes(cells.text(row)), order_name(used)),
+          "write all dates in one order; the key `date_order` says which"));
     } else {
       bad_cells.add(problem(row, columns.front(), in_quotes(cells.text(row)) + " is not a date",
                             "write it like 2012-01-31 or 2012-01-31 06:30, in a year from 1678 to 2261"));

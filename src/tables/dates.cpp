@@ -5,7 +5,7 @@
 
 #include "simweft/core/text.hpp"
 
-namespace simweft {
+namespace simweft::tables {
 namespace {
 
 constexpr auto month_names =
@@ -163,6 +163,10 @@ bool WrittenDate::take_word(std::string_view& text) {
   for (; !text.empty() && is_letter(text.front()); text.remove_prefix(1)) {
     word += static_cast<char>(std::tolower(static_cast<unsigned char>(text.front())));
   }
+  if ((word == "a" || word == "p") && text.starts_with(".m")) {
+    text.remove_prefix(2);
+    word += 'm';
+  }
   if (std::ranges::count(filler_words, word) > 0) return true;
   if (std::ranges::count(year_words, word) > 0) {
     year_first_ = true;
@@ -212,4 +216,4 @@ std::optional<Date> WrittenDate::in_order(DateOrder order) const {
   return std::chrono::sys_days(date) + std::chrono::nanoseconds((clock - zone_).ns());
 }
 
-}  // namespace simweft
+}  // namespace simweft::tables

@@ -6,7 +6,7 @@
 
 #include "simweft/tables/format.hpp"
 
-namespace simweft {
+namespace simweft::tables {
 
 /// A date as it is written, before the order of its numbers is known.
 class WrittenDate {
@@ -48,4 +48,4 @@ class WrittenDate {
 /// Reads "1:30" as an hour and a half, and "36:00:00.5".
 std::optional<Duration> parse_clock_span(std::string_view text);
 
-}  // namespace simweft
+}  // namespace simweft::tables

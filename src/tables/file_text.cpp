@@ -10,7 +10,7 @@
 
 #include "simweft/core/error.hpp"
 
-namespace simweft {
+namespace simweft::tables {
 namespace {
 
 /// Positions in the text have 32 bits, and decoding may triple its size.
@@ -70,4 +70,4 @@ std::string read_table_text(const std::string& path, const std::string& encoding
   return text;
 }
 
-}  // namespace simweft
+}  // namespace simweft::tables

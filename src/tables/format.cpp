@@ -10,6 +10,8 @@
 namespace simweft {
 namespace {
 
+using namespace tables;
+
 Missing read_missing(const Setting& setting, Problems& problems) {
   const std::vector<std::string>& rules = names_of<Fill>();
   const bool is_list = setting.form == Setting::Form::list;

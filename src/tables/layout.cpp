@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "simweft/core/text.hpp"
 #include "simweft/core/units.hpp"
 #include "splitter.hpp"
 
-namespace simweft {
+namespace simweft::tables {
 namespace {
 
 constexpr std::size_t sampled_rows = 200;
@@ -27,7 +28,7 @@ Title split_title(std::string_view title) {
 
 /// UDUNITS takes any number for a unit, but "rain (2012)" has none.
 bool is_unit_in_title(std::string_view text) {
-  if (text.empty() || (is_digit(text.front()) && !text.starts_with("1/"))) return false;
+  if (is_digit(text.front()) && !text.starts_with("1/")) return false;
   return Problems().attempt({}, [&] { check_unit(text); });
 }
 
@@ -111,22 +112,28 @@ Layout find_layout(std::string_view text, const TableFormat& format, std::span<c
 }
 
 std::vector<Column> name_columns(std::span<const std::string> titles) {
-  std::vector<Column> columns;
-  std::map<std::string, int> uses;
+  // Brackets that tell columns apart, as in "temp (min)" and "temp (max)", hold no units.
+  std::set<std::string_view> qualified;
+  std::map<std::string_view, int> stem_uses;
   for (const std::string& title : titles) {
     const auto [stem, bracketed] = split_title(title);
-    const bool has_unit = is_unit_in_title(bracketed);
-    columns.push_back({plain_name(has_unit ? stem : title), title, std::string(has_unit ? bracketed : "")});
-    ++uses[columns.back().name];
+    if (!bracketed.empty() && !is_unit_in_title(bracketed)) qualified.insert(stem);
+    ++stem_uses[stem];
   }
-  std::map<std::string_view, int> stem_uses;
-  for (const std::string& title : titles) ++stem_uses[split_title(title).stem];
+  std::vector<Column> columns;
+  std::map<std::string, int> name_uses;
+  for (const std::string& title : titles) {
+    const auto [stem, bracketed] = split_title(title);
+    const bool has_unit = !bracketed.empty() && !qualified.contains(stem);
+    columns.push_back({plain_name(has_unit ? stem : title), title, std::string(has_unit ? bracketed : "")});
+    ++name_uses[columns.back().name];
+  }
   for (Column& column : columns) {
-    if (uses[column.name] == 1) continue;
+    if (name_uses[column.name] == 1) continue;
     const std::string_view stem = split_title(column.title).stem;
     column.name = stem_uses[stem] == 1 ? std::string(stem) : column.title;
   }
   return columns;
 }
 
-}  // namespace simweft
+}  // namespace simweft::tables

@@ -7,7 +7,7 @@
 
 #include "simweft/tables/table.hpp"
 
-namespace simweft {
+namespace simweft::tables {
 
 struct Layout {
   char separator = ',';
@@ -22,4 +22,4 @@ Layout find_layout(std::string_view text, const TableFormat& format, std::span<c
 /// Gives each title its name and unit.
 std::vector<Column> name_columns(std::span<const std::string> titles);
 
-}  // namespace simweft
+}  // namespace simweft::tables

@@ -6,7 +6,7 @@
 
 #include "simweft/core/text.hpp"
 
-namespace simweft {
+namespace simweft::tables {
 namespace {
 
 bool take(std::string_view& text, std::string_view prefix) {
@@ -89,4 +89,4 @@ FittingMarks fitting_marks(std::string_view text) {
   return {parse_number(text, '.').has_value(), parse_number(text, ',').has_value()};
 }
 
-}  // namespace simweft
+}  // namespace simweft::tables

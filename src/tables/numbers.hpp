@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace simweft {
+namespace simweft::tables {
 
 /// A number as people write it ("−1 234,5", "+1,234.5e3") in the form that std::from_chars reads; or nothing
 /// if it is not a number with that decimal mark. The mark 0 allows only numbers that need none.
@@ -20,4 +20,4 @@ struct FittingMarks {
 };
 FittingMarks fitting_marks(std::string_view text);
 
-}  // namespace simweft
+}  // namespace simweft::tables

@@ -4,7 +4,7 @@
 
 #include "simweft/core/text.hpp"
 
-namespace simweft {
+namespace simweft::tables {
 
 Splitter::Splitter(std::string_view text, char separator) : text_(text), separator_(separator) {
   for (const char c : {separator, '\n', '\r'}) ends_cell_[static_cast<unsigned char>(c)] = true;
@@ -75,4 +75,4 @@ bool Splitter::take_separator() {
   return false;
 }
 
-}  // namespace simweft
+}  // namespace simweft::tables

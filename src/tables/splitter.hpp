@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace simweft {
+namespace simweft::tables {
 
 /// Cuts CSV text into rows and cells. Lines end with LF, CRLF or CR.
 class Splitter {
@@ -38,4 +38,4 @@ class Splitter {
   bool stray_quote_ = false;
 };
 
-}  // namespace simweft
+}  // namespace simweft::tables

@@ -13,6 +13,8 @@
 namespace simweft {
 namespace {
 
+using namespace tables;
+
 constexpr std::size_t most_columns = 16'384;
 
 /// What a column's cells say about its decimal mark.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace simweft {
+namespace simweft::table_simulator {
 namespace {
 
 class Player final : public Simulator {
@@ -78,4 +78,4 @@ std::unique_ptr<Simulator> play(const Schedule& schedule, Duration shift) {
   return std::make_unique<Player>(schedule, shift);
 }
 
-}  // namespace simweft
+}  // namespace simweft::table_simulator

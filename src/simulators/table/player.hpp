@@ -6,7 +6,7 @@
 #include "series.hpp"
 #include "simweft/bus/simulator.hpp"
 
-namespace simweft {
+namespace simweft::table_simulator {
 
 /// All that a run needs of a table. Runs share it.
 struct Schedule {
@@ -21,4 +21,4 @@ struct Schedule {
 /// A simulator that sends each row of `schedule` at its time plus `shift`, from time 0 on.
 std::unique_ptr<Simulator> play(const Schedule& schedule, Duration shift);
 
-}  // namespace simweft
+}  // namespace simweft::table_simulator

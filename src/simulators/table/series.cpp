@@ -9,7 +9,7 @@
 #include "simweft/core/text.hpp"
 #include "simweft/core/units.hpp"
 
-namespace simweft {
+namespace simweft::table_simulator {
 namespace {
 
 constexpr double nothing = std::numeric_limits<double>::quiet_NaN();
@@ -51,8 +51,8 @@ Series::Series(const Table& table, std::size_t column, const Timeline& line, con
   read_cells(table, column, line);
   fill(table, column, line);
   const auto is_whole = [](double cell) { return std::isnan(cell) || is_exact_whole(cell); };
-  if (!keys.kind && type_ == Type{Kind::real} && std::ranges::all_of(cells_, is_whole))
-    type_.kind = Kind::integer;
+  const bool may_be_int = !keys.kind && type_ == Type{Kind::real} && header.missing.fill != Fill::interpolate;
+  if (may_be_int && std::ranges::all_of(cells_, is_whole)) type_.kind = Kind::integer;
 }
 
 void Series::read_cells(const Table& table, std::size_t column, const Timeline& line) {
@@ -127,4 +127,4 @@ void Series::interpolate(std::size_t before, std::size_t after, const Timeline& 
   }
 }
 
-}  // namespace simweft
+}  // namespace simweft::table_simulator

@@ -6,7 +6,7 @@
 
 #include "timeline.hpp"
 
-namespace simweft {
+namespace simweft::table_simulator {
 
 /// What the scenario says of one column.
 struct ColumnKeys {
@@ -52,4 +52,4 @@ class Series {
   CellProblems problems_;
 };
 
-}  // namespace simweft
+}  // namespace simweft::table_simulator

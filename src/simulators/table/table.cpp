@@ -12,6 +12,8 @@
 namespace simweft {
 namespace {
 
+using namespace table_simulator;
+
 /// What a table does past its last row.
 SIMWEFT_ENUM(After, nothing, repeat)
 

@@ -6,8 +6,9 @@
 #include <numeric>
 
 #include "simweft/core/text.hpp"
+#include "simweft/core/units.hpp"
 
-namespace simweft {
+namespace simweft::table_simulator {
 namespace {
 
 Duration read_time_unit(Section& section) {
@@ -36,18 +37,29 @@ bool holds_dates(const Table& table, std::size_t column) {
   return dates >= others;
 }
 
-std::vector<Time> read_times(const Table& table, std::size_t column, const TimeKeys& keys) {
-  const bool has_unit = keys.unit != Duration{} || !table.columns()[column].unit.empty();
+/// What a bare number counts, by the key or else by the header; zero if neither says.
+Duration counted_unit(const Table& table, std::size_t column, const TimeKeys& keys) {
+  const std::string& written = table.columns()[column].unit;
+  Duration unit;
+  if (!written.empty()) Problems().attempt({}, [&] { unit = seconds(unit_conversion(written, "s")(1)); });
+  if (unit == Duration{} || keys.unit == Duration{} || unit == keys.unit) return std::max(unit, keys.unit);
+  throw InputError(
+      Problem{table.header_at(),
+              fmt::format("`time_unit` is {}, but the header says {}", to_string(keys.unit), written),
+              "remove one of them"});
+}
+
+std::vector<Time> read_times(const Table& table, std::size_t column, Duration unit) {
   std::vector<Time> times(table.rows());
   CellProblems bad_cells;
   for (std::size_t row = 0; row < table.rows() && !bad_cells.full(); ++row) {
-    if (!has_unit && table.number(row, column).value_or(0) != 0) {
+    if (unit == Duration{} && table.number(row, column).value_or(0) != 0) {
       throw InputError(table.problem(row, column,
                                      in_quotes(table.text(row, column)) + " is a time with no unit",
                                      R"(say what the numbers count, as in time_unit = "s")"));
     }
     bad_cells.attempt([&] {
-      times[row] = table.duration(row, column, keys.unit);
+      times[row] = table.duration(row, column, unit);
       if (times[row].is_never()) throw InputError(table.problem(row, column, "a row needs a finite time"));
     });
   }
@@ -126,16 +138,16 @@ TimeKeys::TimeKeys(Section& section)
 Timeline::Timeline(const Table& table, std::span<const std::size_t> columns, const TimeKeys& keys)
     : rows(table.rows()) {
   const std::size_t column = columns.front();
+  const Duration unit = counted_unit(table, column, keys);
   // 20120101 is a number as well as a date.
-  const bool counted =
-      (keys.unit != Duration{} || !table.columns()[column].unit.empty()) && table.number(0, column);
+  const bool counted = unit != Duration{} && table.number(0, column);
   if (columns.size() > 1 || (!counted && holds_dates(table, column))) {
     const std::vector<Date> dates = table.dates(columns);
     origin = std::ranges::min(dates);
     times.resize(dates.size());
     std::ranges::transform(dates, times.begin(), [&](Date date) { return time_between(*origin, date); });
   } else {
-    times = read_times(table, column, keys);
+    times = read_times(table, column, unit);
   }
   std::iota(rows.begin(), rows.end(), 0);
   if (!std::ranges::is_sorted(times)) {
@@ -147,4 +159,4 @@ Timeline::Timeline(const Table& table, std::span<const std::size_t> columns, con
   if (keys.repeated.value_or(Repeated::all) != Repeated::all) keep_one_row_a_time(*this, *keys.repeated);
 }
 
-}  // namespace simweft
+}  // namespace simweft::table_simulator

@@ -6,7 +6,7 @@
 
 #include "simweft/tables/table.hpp"
 
-namespace simweft {
+namespace simweft::table_simulator {
 
 /// What happens to rows that share a time.
 SIMWEFT_ENUM(Repeated, all, first, last)
@@ -39,4 +39,4 @@ struct Timeline {
 /// How long after `from` it is at `to`, or an Error past 292 years.
 Duration time_between(Date from, Date to);
 
-}  // namespace simweft
+}  // namespace simweft::table_simulator
