@@ -13,7 +13,7 @@
 #include "schema.hpp"
 #include "simweft/core/json.hpp"
 
-namespace simweft {
+namespace simweft::results {
 namespace {
 
 constexpr auto notice_after = 2s;
@@ -272,4 +272,4 @@ Value Statement::value(int column) const {
   }
 }
 
-}  // namespace simweft
+}  // namespace simweft::results

@@ -12,7 +12,7 @@
 struct sqlite3;
 struct sqlite3_stmt;
 
-namespace simweft {
+namespace simweft::results {
 
 /// A connection to a results file. It serves one thread at a time, and waits for other programs' locks.
 ///
@@ -116,4 +116,4 @@ class Statement {
   std::string json_;
 };
 
-}  // namespace simweft
+}  // namespace simweft::results

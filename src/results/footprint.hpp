@@ -4,7 +4,7 @@
 
 #include "simweft/results/run.hpp"
 
-namespace simweft {
+namespace simweft::results {
 
 /// Roughly the bytes that a value holds outside itself, which is what bounds batches and queues.
 inline std::size_t footprint(const Value& value) {
@@ -33,4 +33,4 @@ inline std::size_t footprint(const Trace& trace) {
   return bytes;
 }
 
-}  // namespace simweft
+}  // namespace simweft::results

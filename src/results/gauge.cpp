@@ -7,7 +7,7 @@
 
 #include "simweft/core/codec.hpp"
 
-namespace simweft {
+namespace simweft::results {
 
 bool is_listed_before(const std::string& a, const std::string& b) {
   const auto rank = [](const std::string& name) {
@@ -117,4 +117,4 @@ void Gauge::restore(const Value& state) {
   for (std::size_t i = 0; i < series_.size(); ++i) positions_[series_[i].name] = i;
 }
 
-}  // namespace simweft
+}  // namespace simweft::results

@@ -7,7 +7,7 @@
 
 #include "measure_spec.hpp"
 
-namespace simweft {
+namespace simweft::results {
 
 /// A measure's groups: one for each component and period, or only one if it has neither.
 struct Grouping {
@@ -91,4 +91,4 @@ class Gauge {
   std::unordered_map<std::string, std::size_t> positions_;
 };
 
-}  // namespace simweft
+}  // namespace simweft::results

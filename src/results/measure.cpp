@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace simweft {
+namespace simweft::results {
 namespace {
 
 using Keep = MeasureSpec::Keep;
@@ -115,4 +115,4 @@ Readings evaluate(const Measure& measure, std::span<const Measure> measures,
   return joint;
 }
 
-}  // namespace simweft
+}  // namespace simweft::results

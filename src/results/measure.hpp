@@ -4,7 +4,7 @@
 
 #include "probe.hpp"
 
-namespace simweft {
+namespace simweft::results {
 
 /// A measure during one run. It reads a port, takes a statistic of another measure's groups, or is an
 /// expression over other measures.
@@ -32,4 +32,4 @@ Readings summarise(const Measure& measure, const Measure& source, const Readings
 Readings evaluate(const Measure& measure, std::span<const Measure> measures,
                   std::span<const Readings> readings);
 
-}  // namespace simweft
+}  // namespace simweft::results

@@ -6,7 +6,7 @@
 
 #include "simweft/core/units.hpp"
 
-namespace simweft {
+namespace simweft::results {
 namespace {
 
 Written read_written(Section& section, std::string_view key) {
@@ -136,4 +136,4 @@ MeasureSpec read_measure(const Setting& entry, Problems& problems) {
   return spec;
 }
 
-}  // namespace simweft
+}  // namespace simweft::results

@@ -8,7 +8,7 @@
 #include "simweft/core/settings.hpp"
 #include "tally.hpp"
 
-namespace simweft {
+namespace simweft::results {
 
 /// A text of a measure's table and its place. It is empty if the key is absent.
 struct Written {
@@ -65,4 +65,4 @@ struct MeasureSpec {
 
 MeasureSpec read_measure(const Setting& entry, Problems& problems);
 
-}  // namespace simweft
+}  // namespace simweft::results

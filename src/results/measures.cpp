@@ -8,6 +8,9 @@
 
 namespace simweft {
 
+using namespace results;
+
+
 MeasurePlan::MeasurePlan(const Setting& table, Problems& problems) {
   const Section must_be_table(table, problems);
   if (table.form != Setting::Form::table) return;

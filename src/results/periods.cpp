@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace simweft {
+namespace simweft::results {
 namespace {
 
 using std::chrono::days;
@@ -62,4 +62,4 @@ std::string Periods::label(std::int64_t index) const {
   return text;
 }
 
-}  // namespace simweft
+}  // namespace simweft::results

@@ -5,7 +5,7 @@
 
 #include "simweft/core/time.hpp"
 
-namespace simweft {
+namespace simweft::results {
 
 /// What `per` asks for: a number of calendar months or days, or a span counted from time 0. All zero for
 /// none.
@@ -43,4 +43,4 @@ class Periods {
   std::chrono::sys_days origin_;
 };
 
-}  // namespace simweft
+}  // namespace simweft::results

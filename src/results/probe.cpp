@@ -9,7 +9,7 @@
 #include "simweft/core/json.hpp"
 #include "simweft/core/pattern.hpp"
 
-namespace simweft {
+namespace simweft::results {
 namespace {
 
 bool is_text(Kind kind) { return kind == Kind::string || kind == Kind::enumeration; }
@@ -202,4 +202,4 @@ void Probe::feed(Gauge& gauge, Time time, const Value& message) {
   for (const Value& item : message.items()) feed_item(gauge, time, item);
 }
 
-}  // namespace simweft
+}  // namespace simweft::results

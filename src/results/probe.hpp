@@ -8,7 +8,7 @@
 #include "simweft/core/expression.hpp"
 #include "simweft/core/units.hpp"
 
-namespace simweft {
+namespace simweft::results {
 
 /// A field of a record, by its dotted path, or the message itself if that is empty.
 class FieldPath {
@@ -71,4 +71,4 @@ class Probe {
   UnitConversion each_result_;
 };
 
-}  // namespace simweft
+}  // namespace simweft::results

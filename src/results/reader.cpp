@@ -9,6 +9,9 @@
 #include "simweft/core/json.hpp"
 
 namespace simweft {
+
+using namespace results;
+
 namespace {
 
 std::optional<Status> status_named(std::string_view name) {

@@ -9,6 +9,9 @@
 #include "simweft/core/pattern.hpp"
 
 namespace simweft {
+
+using namespace results;
+
 namespace {
 
 /// A batch leaves when it is this large or, in a slow run, with the first message after this long.

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace simweft::schema {
+namespace simweft::results::schema {
 
 std::string definition() {
   // `seed` and `value` have no type, so that SQLite never turns a large unsigned number's digits into a
@@ -62,4 +62,4 @@ CREATE VIEW measures AS SELECT run, name, value FROM measure_values;
                      fmt::arg("seq_bits", seq_bits));
 }
 
-}  // namespace simweft::schema
+}  // namespace simweft::results::schema

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-namespace simweft::schema {
+namespace simweft::results::schema {
 
 /// "SWFT", in the file's header.
 inline constexpr std::int64_t application_id = 0x53574654;
@@ -24,4 +24,4 @@ inline constexpr const char* abandoned = "the process ended before the run did";
 /// The statements that make an empty database a results file.
 std::string definition();
 
-}  // namespace simweft::schema
+}  // namespace simweft::results::schema

@@ -12,7 +12,7 @@
 #include "simweft/core/json.hpp"
 #include "simweft/core/version.hpp"
 
-namespace simweft {
+namespace simweft::results {
 namespace {
 
 constexpr std::size_t rows_per_insert = 128;
@@ -200,4 +200,4 @@ void Tables::forget() {
   ports_.reset();
 }
 
-}  // namespace simweft
+}  // namespace simweft::results

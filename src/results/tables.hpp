@@ -5,7 +5,7 @@
 #include "database.hpp"
 #include "simweft/results/run.hpp"
 
-namespace simweft {
+namespace simweft::results {
 
 /// Puts runs into the tables of a results file. The caller holds a transaction.
 class Tables {
@@ -54,4 +54,4 @@ class Tables {
   std::vector<std::int64_t> port_keys_;
 };
 
-}  // namespace simweft
+}  // namespace simweft::results

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace simweft {
+namespace simweft::results {
 namespace {
 
 /// Interpolates between the two nearest values, as R, NumPy and spreadsheets do by default.
@@ -99,4 +99,4 @@ std::optional<double> Tally::result(Statistic statistic, double share) const {
   }
 }
 
-}  // namespace simweft
+}  // namespace simweft::results

@@ -8,7 +8,7 @@
 #include "simweft/core/time.hpp"
 #include "simweft/results/statistics.hpp"
 
-namespace simweft {
+namespace simweft::results {
 
 // Those from time_mean to spells hold each value until the next. An expression is worked out from other
 // measures.
@@ -56,4 +56,4 @@ struct Tally {
   void accumulate(double value);
 };
 
-}  // namespace simweft
+}  // namespace simweft::results

@@ -13,6 +13,9 @@
 
 namespace simweft {
 
+using namespace results;
+
+
 class ResultsWriter::Impl {
  public:
   Impl(const std::string& path, Monitor* monitor)

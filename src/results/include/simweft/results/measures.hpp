@@ -10,7 +10,9 @@
 
 namespace simweft {
 
+namespace results {
 struct MeasureSpec;
+}
 
 /// The `[measures]` table, read once. It serves any number of runs at the same time.
 class MeasurePlan {
@@ -25,7 +27,7 @@ class MeasurePlan {
 
  private:
   friend class Measures;
-  std::vector<std::shared_ptr<const MeasureSpec>> specs_;
+  std::vector<std::shared_ptr<const results::MeasureSpec>> specs_;
 };
 
 /// Works out a plan's measures during one run.

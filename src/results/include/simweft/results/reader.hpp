@@ -10,7 +10,9 @@
 
 namespace simweft {
 
+namespace results {
 class Database;
+}
 
 /// A run as the file holds it.
 struct StoredRun {
@@ -91,7 +93,7 @@ class ResultsReader {
   };
 
  private:
-  std::unique_ptr<Database> database_;
+  std::unique_ptr<results::Database> database_;
 };
 
 }  // namespace simweft
