@@ -25,6 +25,7 @@ std::vector<Workload> workloads() {
       {"phold", {"NODES", "SECONDS"}, phold},
       {"life", {"SIDE", "GENERATIONS"}, life},
       {"grow", {"MEMBERS", "sync|async"}, grow},
+      {"record", {"RUNS", "ROWS", "numbers|records", "FILE"}, record},
   };
 }
 

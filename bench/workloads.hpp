@@ -37,5 +37,6 @@ Figures devstone(const Arguments& arguments);
 Figures phold(const Arguments& arguments);
 Figures life(const Arguments& arguments);
 Figures grow(const Arguments& arguments);
+Figures record(const Arguments& arguments);
 
 }  // namespace simweft::bench

@@ -10,7 +10,6 @@ namespace simweft {
 
 using namespace results;
 
-
 MeasurePlan::MeasurePlan(const Setting& table, Problems& problems) {
   const Section must_be_table(table, problems);
   if (table.form != Setting::Form::table) return;
@@ -28,12 +27,13 @@ std::vector<std::string> MeasurePlan::names() const {
 
 class Measures::Impl {
  public:
-  Impl(const MeasurePlan& plan, const CouplingScheme& scheme, std::optional<Date> start, Problems& problems)
+  Impl(const MeasurePlan& plan, const CouplingScheme& scheme, std::optional<Date> start, Time until,
+       Problems& problems)
       : plan_(plan), names_(plan.names()), start_(start), measures_(names_.size()) {
     for (const Participant& participant : scheme.participants()) {
       readers_.emplace_back(participant.simulator->ports().outputs.size());
     }
-    Binding binding{scheme, problems, std::vector(names_.size(), Stage::waiting)};
+    Binding binding{scheme, until, problems, std::vector(names_.size(), Stage::waiting)};
     for (std::size_t i = 0; i < names_.size(); ++i) bind(i, binding);
   }
 
@@ -97,6 +97,7 @@ class Measures::Impl {
   enum class Stage : std::uint8_t { waiting, under_way, bound, broken };
   struct Binding {
     const CouplingScheme& scheme;
+    Time until;
     Problems& problems;
     std::vector<Stage> stages;
   };
@@ -135,6 +136,7 @@ class Measures::Impl {
     measure.grouping = {spec.by.given(), spec.per};
     measure.probe.emplace(spec, binding.scheme.output_port(output).type, binding.problems);
     measure.gauge.emplace(spec, measure.grouping, start_.value_or(Date{}), spec.from, spec.until);
+    binding.problems.attempt(spec.per_at, [&] { measure.gauge->check_size(binding.until); });
     readers_[output.simulator][output.port].push_back(index);
   }
 
@@ -216,8 +218,8 @@ class Measures::Impl {
 };
 
 Measures::Measures(const MeasurePlan& plan, const CouplingScheme& scheme, std::optional<Date> start,
-                   Problems& problems)
-    : impl_(std::make_unique<Impl>(plan, scheme, start, problems)) {}
+                   Time until, Problems& problems)
+    : impl_(std::make_unique<Impl>(plan, scheme, start, until, problems)) {}
 Measures::~Measures() = default;
 
 bool Measures::reads(Endpoint output) const { return !impl_->readers(output).empty(); }

@@ -15,7 +15,6 @@ namespace simweft {
 
 using namespace results;
 
-
 class ResultsWriter::Impl {
  public:
   Impl(const std::string& path, Monitor* monitor)

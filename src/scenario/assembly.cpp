@@ -21,7 +21,8 @@ class Assembly {
     for (const LinkPlan& link : plan_.links) connect(link);
     // With a simulator that failed to start and nothing else wrong, the run has failed: its input was good.
     if (!absent_.empty() && problems_.empty()) return;
-    parts_.measures.emplace(plan_.measures, parts_.scheme, plan_.provenance.start, problems_);
+    parts_.measures.emplace(plan_.measures, parts_.scheme, plan_.provenance.start, plan_.provenance.until,
+                            problems_);
     parts_.recorder.emplace(options_.record ? *options_.record : plan_.record, parts_.scheme, problems_);
     for (std::uint32_t position = 0; position < made_.size(); ++position) check_use(position);
   }

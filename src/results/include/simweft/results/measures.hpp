@@ -34,7 +34,7 @@ class MeasurePlan {
 class Measures final : public Observer {
  public:
   /// Adds the problems with ports, fields, units and expressions. `start` is the date of time 0.
-  Measures(const MeasurePlan& plan, const CouplingScheme& scheme, std::optional<Date> start,
+  Measures(const MeasurePlan& plan, const CouplingScheme& scheme, std::optional<Date> start, Time until,
            Problems& problems);
   ~Measures() override;
 
