@@ -54,8 +54,14 @@ RecordPlan read_record_plan(Section& section, std::string_view ports_key) {
 }
 
 Recorder::Recorder(const RecordPlan& plan, const CouplingScheme& scheme, Problems& problems) {
-  const std::vector<RecordPlan::Pattern> patterns =
-      plan.patterns.value_or(std::vector<RecordPlan::Pattern>{});
+  std::vector<RecordPlan::Pattern> patterns = plan.patterns.value_or(std::vector<RecordPlan::Pattern>{});
+  // One port may be named in any spelling that a link takes.
+  for (RecordPlan::Pattern& pattern : patterns) {
+    Problems().attempt({}, [&] {
+      const Endpoint output = scheme.output(pattern.text);
+      pattern.text = scheme.participants()[output.simulator].name + "." + scheme.output_port(output).name;
+    });
+  }
   std::vector<bool> matched(patterns.size());
   std::vector<std::string> paths;
   std::vector<Trace::Port> ports;
