@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "dates.hpp"
+#include "layout.hpp"
 #include "numbers.hpp"
 #include "simweft/core/convert.hpp"
 #include "simweft/core/json.hpp"
@@ -35,30 +35,32 @@ struct CellAmount {
         fmt::format("{} is not a number with this column's decimal mark {:?}", in_quotes(cell), decimal),
         "use one mark throughout; the key `decimal` says which");
   }
-  throw Error(
-      in_quotes(cell) + " is not a number",
-      fmt::format(R"(if it marks a missing value, list it: missing = ["skip", {}])", in_quotes(cell)));
+  throw Error(in_quotes(cell) + " is not a number",
+              fmt::format(R"(correct it, or if it marks a missing value, list it: missing = ["skip", {}])",
+                          in_quotes(cell)));
+}
+
+/// "1,5 km" as "1,5" and "km".
+std::pair<std::string_view, std::string_view> split_amount(std::string_view cell) {
+  const std::size_t sign = cell.starts_with("−") ? std::string_view("−").size() : 0;
+  const std::size_t digits = std::min(cell.find_first_not_of("0123456789+-.,' ", sign), cell.size());
+  return {trimmed(cell.substr(0, digits)), trimmed(cell.substr(digits))};
 }
 
 /// Reads "1,5", "1,5 km" or "45%".
 CellAmount read_amount(std::string_view cell, char decimal, std::string_view column_unit) {
   if (auto number = plain_number(cell, decimal)) return {std::move(*number), column_unit};
-  const std::size_t digits = std::min(cell.find_first_not_of("0123456789+-.,' "), cell.size());
-  const std::string_view front = trimmed(cell.substr(0, digits));
-  const std::string_view unit = trimmed(cell.substr(digits));
+  const auto [front, unit] = split_amount(cell);
   // A column whose cells all have units casts no votes for a decimal mark.
   const auto [point, comma] = fitting_marks(front);
   auto number = plain_number(front, point == comma || unit.empty() ? decimal : point ? '.' : ',');
   if (!number && point && comma) refuse_number(front, decimal);
-  if (!number || !Problems().attempt({}, [&] { check_unit(unit); })) refuse_number(cell, decimal);
+  if (!number || !is_written_unit(unit)) refuse_number(cell, decimal);
   return {std::move(*number), unit};
 }
 
-template <class Number>
-std::optional<Number> read_exactly(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
+bool is_number_with_either_mark(std::string_view text) {
+  return parse_number(text, '.') || parse_number(text, ',');
 }
 
 double as_double(const CellAmount& amount) {
@@ -158,7 +160,14 @@ std::optional<double> Table::number(std::size_t row, std::size_t column) const {
 }
 
 bool Table::looks_numeric(std::size_t row, std::size_t column) const {
-  return parse_number(text(row, column), '.') || parse_number(text(row, column), ',');
+  return is_number_with_either_mark(text(row, column));
+}
+
+std::string_view Table::unit_in_cell(std::size_t row, std::size_t column) const {
+  const std::string_view cell = text(row, column);
+  const auto [front, unit] = split_amount(cell);
+  const bool apart = front.size() + unit.size() < cell.size() || unit == "%" || unit.starts_with("°");
+  return apart && is_number_with_either_mark(front) && is_written_unit(unit) ? unit : std::string_view();
 }
 
 Problem Table::missing_problem(std::size_t row, std::size_t column) const {

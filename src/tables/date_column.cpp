@@ -12,6 +12,8 @@ namespace {
 
 using namespace tables;
 
+constexpr const char* date_hint = "write it like 2012-01-31 or 2012-01-31 06:30, in a year from 1678 to 2261";
+
 const std::string& order_name(DateOrder order) {
   return names_of<DateOrder>()[static_cast<std::size_t>(order)];
 }
@@ -115,6 +117,13 @@ bool is_date(std::string_view text) {
          written.in_order(DateOrder::ymd);
 }
 
+Date parse_date(std::string_view text) {
+  const WrittenDate written(text);
+  const auto date = written.needs_order() ? std::nullopt : written.in_order(DateOrder::dmy);
+  if (!date) throw Error(in_quotes(text) + " is not a date", date_hint);
+  return *date;
+}
+
 std::vector<Date> Table::dates(std::span<const std::size_t> columns) const {
   DateCells cells(*this, columns);
   std::optional<DateOrder> order = date_order_;
@@ -134,8 +143,7 @@ std::vector<Date> Table::dates(std::span<const std::size_t> columns) const {
           fmt::format("{} is not a date in the order {}", in_quotes(cells.text(row)), order_name(used)),
           "write all dates in one order; the key `date_order` says which"));
     } else {
-      bad_cells.add(problem(row, columns.front(), in_quotes(cells.text(row)) + " is not a date",
-                            "write it like 2012-01-31 or 2012-01-31 06:30, in a year from 1678 to 2261"));
+      bad_cells.add(problem(row, columns.front(), in_quotes(cells.text(row)) + " is not a date", date_hint));
     }
   }
   Problems problems;

@@ -26,12 +26,6 @@ Title split_title(std::string_view title) {
   return {trimmed(title.substr(0, open)), trimmed(title.substr(open + 1, title.size() - open - 2))};
 }
 
-/// UDUNITS takes any number for a unit, but "rain (2012)" has none.
-bool is_unit_in_title(std::string_view text) {
-  if (is_digit(text.front()) && !text.starts_with("1/")) return false;
-  return Problems().attempt({}, [&] { check_unit(text); });
-}
-
 struct SampleRow {
   std::uint32_t line;
   std::vector<std::string> cells;
@@ -89,6 +83,32 @@ std::pair<std::size_t, std::size_t> usual_width(std::span<const SampleRow> rows)
 
 }  // namespace
 
+bool is_written_unit(std::string_view text) {
+  if (text.empty() || (is_digit(text.front()) && !text.starts_with("1/"))) return false;
+  return Problems().attempt({}, [&] { check_unit(text); });
+}
+
+std::optional<std::vector<std::string>> units_in_first_row(const Table& table) {
+  if (table.rows() < 2) return std::nullopt;
+  std::vector<std::string> units(table.columns().size());
+  for (std::size_t i = 0; i < units.size(); ++i) {
+    std::string_view cell = table.text(0, i);
+    if (cell.size() >= 2 && (cell.starts_with('(') || cell.starts_with('[')))
+      cell = cell.substr(1, cell.size() - 2);
+    if (cell.empty() || cell == "-") continue;
+    if (table.looks_numeric(0, i) || is_date(cell)) return std::nullopt;
+    if (table.looks_numeric(1, i) && is_written_unit(cell)) {
+      units[i] = cell;
+    } else if (!is_date(table.text(1, i))) {
+      return std::nullopt;
+    }
+  }
+  // A lone "A" in the first column is more likely an id than an ampere.
+  const bool any =
+      std::any_of(units.begin() + 1, units.end(), [](const auto& unit) { return !unit.empty(); });
+  return any ? std::optional(units) : std::nullopt;
+}
+
 Layout find_layout(std::string_view text, const TableFormat& format, std::span<const std::string> expected) {
   Layout best;
   std::optional<Likeness> best_likeness;
@@ -117,7 +137,7 @@ std::vector<Column> name_columns(std::span<const std::string> titles) {
   std::map<std::string_view, int> stem_uses;
   for (const std::string& title : titles) {
     const auto [stem, bracketed] = split_title(title);
-    if (!bracketed.empty() && !is_unit_in_title(bracketed)) qualified.insert(stem);
+    if (!bracketed.empty() && !is_written_unit(bracketed)) qualified.insert(stem);
     ++stem_uses[stem];
   }
   std::vector<Column> columns;

@@ -19,6 +19,12 @@ struct Layout {
 /// Finds the separator and the header from the first rows of `text`.
 Layout find_layout(std::string_view text, const TableFormat& format, std::span<const std::string> expected);
 
+/// Whether `text` is a known unit. UDUNITS takes any number for one, but "rain (2012)" has none.
+bool is_written_unit(std::string_view text);
+
+/// Each column's unit, if the first row holds nothing but units above numbers and notes above dates.
+std::optional<std::vector<std::string>> units_in_first_row(const Table& table);
+
 /// Gives each title its name and unit.
 std::vector<Column> name_columns(std::span<const std::string> titles);
 

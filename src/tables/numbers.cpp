@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "simweft/core/text.hpp"
 
@@ -48,12 +47,6 @@ bool move_whole_part(std::string_view& text, char decimal, std::string& out) {
   return group == 3;
 }
 
-std::optional<double> whole_text_as_double(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 }  // namespace
 
 std::optional<std::string> plain_number(std::string_view text, char decimal) {
@@ -77,11 +70,11 @@ std::optional<double> parse_number(std::string_view text, char decimal) {
   if (text.empty()) return std::nullopt;
   // Most cells need no rewriting. Ending in a digit rules out "nan" and "inf".
   if (is_digit(text.back()) && (decimal == '.' || text.find('.') == std::string_view::npos)) {
-    if (const auto number = whole_text_as_double(text)) return number;
+    if (const auto number = read_exactly<double>(text)) return number;
   }
   if (!is_digit(text.back()) && text.back() != decimal) return std::nullopt;
   const auto plain = plain_number(text, decimal);
-  return plain ? whole_text_as_double(*plain) : std::nullopt;
+  return plain ? read_exactly<double>(*plain) : std::nullopt;
 }
 
 FittingMarks fitting_marks(std::string_view text) {

@@ -58,6 +58,7 @@ Table::Table(std::string path, const TableFormat& format, std::span<const std::s
   }
   columns_ = name_columns(layout.titles);
   split(text, layout.separator);
+  take_units_row();
   settle_decimal_marks(format.decimal, layout.separator);
 
   for (Column& each : columns_) each.missing = format.missing;
@@ -100,6 +101,15 @@ void Table::split(std::string_view text, char separator) {
   Problems problems;
   bad_rows.add_to(problems);
   problems.throw_if_any();
+}
+
+void Table::take_units_row() {
+  const auto units = units_in_first_row(*this);
+  if (!units) return;
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    if (!(*units)[i].empty()) columns_[i].unit = (*units)[i];
+  }
+  rows_.erase(rows_.begin());
 }
 
 // A column's own cells decide. Where they all fit both readings, the other columns and the custom of the

@@ -58,6 +58,7 @@ TEST(Table, GivesOneResultHoweverItWasSaved) {
            "Canals, north;;\n;;\nid;note;full_length\na;\"x;\n\"\"y\"\"\";1234,5\nb;5\" pipe;2\n",
            ",full_length (km),id\n0,1.2345,a\n1,0.002,b\n",
            "id,full_length\na,1.2345 km\nb,2 m\n",
+           "id,full_length\n-,[km]\na,1.2345\nb,0.002\n",
        }) {
     EXPECT_EQ(canals(content), R"([{"id":"a","full_length":1234.5},{"id":"b","full_length":2.0}])")
         << content;
@@ -78,6 +79,13 @@ TEST(Table, NamesColumnsPlainlyUnlessThatConfusesThem) {
   EXPECT_EQ(table.find("T"), 2U);
   EXPECT_ERROR(table.find("x"), "several columns");
   EXPECT_ERROR(table.column("rian"), "did you mean `rain`?");
+}
+
+TEST(Table, NeverTakesDataForARowOfUnits) {
+  for (const char* content : {"id,parent\nA,\n1,A\n", "id,x\nroot,m\nleaf,1\n",
+                              "day,x\n2012-01-01,T\n2012-01-02,1\n", "id,x,y\n,m,blorp\n1,2,3\n"}) {
+    EXPECT_EQ(open_table(content).rows(), 2U) << content;
+  }
 }
 
 TEST(Table, DecodesOnlyAsTold) {

@@ -32,6 +32,13 @@ Kind kind_of_cells(const Table& table, std::size_t column) {
   return !any_cell ? Kind::real : all_truths ? Kind::boolean : Kind::string;
 }
 
+/// The unit that the first cell has beside its number, if any.
+std::string unit_of_cells(const Table& table, std::size_t column) {
+  std::size_t row = 0;
+  while (row < table.rows() && table.is_missing(row, column)) ++row;
+  return std::string(row < table.rows() ? table.unit_in_cell(row, column) : "");
+}
+
 /// From the header's unit to the declared one. A header of another dimension, as in "temp (C)" for degC, is
 /// overruled.
 UnitConversion header_conversion(const std::string& header, const std::string& declared) {
@@ -46,7 +53,9 @@ Series::Series(const Table& table, std::size_t column, const Timeline& line, con
     : cells_(line.rows.size(), nothing) {
   const Column& header = table.columns()[column];
   type_.unit = keys.unit.value_or(header.unit);
-  type_.kind = keys.kind ? *keys.kind : type_.unit.empty() ? kind_of_cells(table, column) : Kind::real;
+  const Kind found = type_.unit.empty() ? kind_of_cells(table, column) : Kind::real;
+  if (found == Kind::string && !keys.unit) type_.unit = unit_of_cells(table, column);
+  type_.kind = keys.kind.value_or(type_.unit.empty() ? found : Kind::real);
   if (type_.kind == Kind::boolean || type_.kind == Kind::string) type_.unit.clear();
   read_cells(table, column, line);
   fill(table, column, line);

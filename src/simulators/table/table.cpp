@@ -122,7 +122,7 @@ class TableBlueprint final : public Blueprint {
         problems.add(at, fmt::format("several columns are called `{}`", name), "give each a name of its own");
       }
     }
-    problems.attempt(after_at_, [&] { check_end(setup); });
+    problems.attempt(after_at_, [&] { check_span(setup); });
   }
 
  private:
@@ -130,16 +130,26 @@ class TableBlueprint final : public Blueprint {
     return origin_ && setup.start ? time_between(*setup.start, *origin_) : Duration{};
   }
 
-  void check_end(const RunSetup& setup) const {
-    const Time last = schedule_.times.back() + shift(setup);
-    if (!spacing_ || last >= setup.until - *spacing_) return;
-    const std::string date =
-        origin_ ? fmt::format(" ({})",
-                              to_string(*origin_ + std::chrono::nanoseconds(schedule_.times.back().ns())))
-                : "";
-    throw Error(fmt::format("the table {} ends at {}{}, but the run goes on until {}", in_quotes(path_),
-                            to_string(last), date, to_string(setup.until)),
-                R"(shorten the run, or set `after` to "nothing" or "repeat")");
+  /// A regular series that the run outlasts, or never gets near, would leave its receivers dry unnoticed.
+  void check_span(const RunSetup& setup) const {
+    if (!spacing_) return;
+    const auto shown = [&](Time time) {
+      return to_string(time + shift(setup)) +
+             (origin_ ? " (" + to_string(date_after(*origin_, time)) + ")" : "");
+    };
+    if (schedule_.times.back() + shift(setup) < setup.until - *spacing_) {
+      throw Error(fmt::format("the table {} ends at {}, but the run goes on until {}", in_quotes(path_),
+                              shown(schedule_.times.back()), to_string(setup.until)),
+                  R"(shorten the run, or set `after` to "nothing" or "repeat")");
+    }
+    constexpr double far = 1000;
+    const Time first = schedule_.times.front() + shift(setup);
+    if (first > setup.until && first / far > *spacing_) {
+      throw Error(
+          fmt::format("the table {} starts at {}, long after the run ends", in_quotes(path_),
+                      shown(schedule_.times.front())),
+          origin_ ? "check `run.start`" : "if its numbers count from a date, give that as `time_origin`");
+    }
   }
 
   Schedule schedule_;

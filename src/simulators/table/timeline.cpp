@@ -54,9 +54,9 @@ std::vector<Time> read_times(const Table& table, std::size_t column, Duration un
   CellProblems bad_cells;
   for (std::size_t row = 0; row < table.rows() && !bad_cells.full(); ++row) {
     if (unit == Duration{} && table.number(row, column).value_or(0) != 0) {
-      throw InputError(table.problem(row, column,
-                                     in_quotes(table.text(row, column)) + " is a time with no unit",
-                                     R"(say what the numbers count, as in time_unit = "s")"));
+      throw InputError(table.problem(
+          row, column, in_quotes(table.text(row, column)) + " is a time with no unit",
+          R"(say what the numbers count, as in time_unit = "s", and any date they count from in `time_origin`)"));
     }
     bad_cells.attempt([&] {
       times[row] = table.duration(row, column, unit);
@@ -67,6 +67,12 @@ std::vector<Time> read_times(const Table& table, std::size_t column, Duration un
   bad_cells.add_to(problems);
   problems.throw_if_any();
   return times;
+}
+
+std::vector<Date> dates_after(Date origin, std::span<const Time> times) {
+  std::vector<Date> dates(times.size());
+  std::ranges::transform(times, dates.begin(), [&](Time time) { return date_after(origin, time); });
+  return dates;
 }
 
 /// Rows are evenly spaced if there are three times at least, and nine gaps in ten are equal or all are
@@ -122,6 +128,10 @@ Duration time_between(Date from, Date to) {
   return Duration(to.time_since_epoch()) - Duration(from.time_since_epoch());
 }
 
+Date date_after(Date from, Duration span) {
+  return Date(std::chrono::nanoseconds((Duration(from.time_since_epoch()) + span).ns()));
+}
+
 TimeKeys::TimeKeys(Section& section)
     : columns(section.texts("time", Section::Need::required)),
       at(section.at("time")),
@@ -129,6 +139,9 @@ TimeKeys::TimeKeys(Section& section)
   const Setting* given = section.get("time");
   if (given != nullptr && given->form == Setting::Form::list && given->children.empty()) {
     section.problems().add(at, "`time` names no column");
+  }
+  if (const auto date = section.text("time_origin")) {
+    section.problems().attempt(section.at("time_origin"), [&] { origin = parse_date(*date); });
   }
   if (const auto choice = section.choice("repeated", names_of<Repeated>())) {
     repeated = static_cast<Repeated>(*choice);
@@ -141,8 +154,10 @@ Timeline::Timeline(const Table& table, std::span<const std::size_t> columns, con
   const Duration unit = counted_unit(table, column, keys);
   // 20120101 is a number as well as a date.
   const bool counted = unit != Duration{} && table.number(0, column);
-  if (columns.size() > 1 || (!counted && holds_dates(table, column))) {
-    const std::vector<Date> dates = table.dates(columns);
+  const bool dated = columns.size() > 1 || (!counted && holds_dates(table, column));
+  if (dated || keys.origin) {
+    const std::vector<Date> dates =
+        dated ? table.dates(columns) : dates_after(*keys.origin, read_times(table, column, unit));
     origin = std::ranges::min(dates);
     times.resize(dates.size());
     std::ranges::transform(dates, times.begin(), [&](Date date) { return time_between(*origin, date); });

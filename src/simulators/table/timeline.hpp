@@ -19,6 +19,8 @@ struct TimeKeys {
   Location at;
   /// What a bare number counts; zero if the key is absent.
   Duration unit;
+  /// The date from which they count, if not from time 0.
+  std::optional<Date> origin;
   std::optional<Repeated> repeated;
 };
 
@@ -38,5 +40,7 @@ struct Timeline {
 
 /// How long after `from` it is at `to`, or an Error past 292 years.
 Duration time_between(Date from, Date to);
+/// The reverse.
+Date date_after(Date from, Duration span);
 
 }  // namespace simweft::table_simulator

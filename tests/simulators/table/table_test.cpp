@@ -125,6 +125,22 @@ TEST(TableSimulator, ReadsTimesExactly) {
   EXPECT_ERROR(TableRun("t,x\n"), "no rows");
 }
 
+TEST(TableSimulator, CountsFromAnOrigin) {
+  const std::string serials = "t,x\n40909,1\n40910,2\n40911,3\n";
+  const TableRun run(serials, R"("time_unit": "d", "time_origin": "1899-12-30")", day);
+  EXPECT_EQ(to_string(*run.setup.start), "2012-01-01");
+  EXPECT_EQ(run.sent(), "0 s: 1, 1 d: 2");
+  EXPECT_ERROR(TableRun(serials, R"("time_unit": "d")", day).sent(), "starts at 40909 d", "time_origin");
+}
+
+TEST(TableSimulator, TakesUnitsFromARowOrFromTheCells) {
+  EXPECT_EQ(TableRun("t,x\nyyyy-mm-dd,mm\n2012-01-01,1\n").ports(), "{x: float (mm)}");
+  const TableRun run("t (s);x;wet;room\n0;−1,5 km;45%;2A\n1;20 m;5%;2B\n", "", 1s);
+  EXPECT_EQ(run.ports(), "{x: float (km), wet: float (%), room: string}");
+  EXPECT_EQ(run.sent(), "0 s: -1.5, 1 s: 0.02");
+  EXPECT_ERROR(TableRun("t (s),x\n0,5 cm\n1,20\n").sent(), "row 2", "a length is not a plain number");
+}
+
 TEST(TableSimulator, SortsRowsAndKeepsTheOrderOfTies) {
   EXPECT_EQ(TableRun("t (s),x\n2,a\n1,b\n2,c\n-1,d\n", "", 2s).sent(), R"(1 s: "b", 2 s: "a", 2 s: "c")");
 }

@@ -18,7 +18,7 @@ struct Column {
   std::string name;
   /// The header as written.
   std::string title;
-  /// The known unit in brackets at the end of the header, if any.
+  /// The known unit in brackets at the end of the header, or in a row of units below it, if any.
   std::string unit;
   Missing missing;
 };
@@ -50,6 +50,8 @@ class Table {
   std::optional<double> number(std::size_t row, std::size_t column) const;
   /// Whether the cell is a number with either decimal mark.
   bool looks_numeric(std::size_t row, std::size_t column) const;
+  /// The unit of a cell such as "4.7 m/s" or "45%". Empty for any other, and for a label such as "2A".
+  std::string_view unit_in_cell(std::size_t row, std::size_t column) const;
 
   /// The cell as a value of `type`, or an InputError at the cell. A number is converted from the unit in its
   /// cell or header to the type's. Lists and records are JSON. `any` gives a number, a boolean or else a
@@ -96,6 +98,7 @@ class Table {
   };
 
   void split(std::string_view text, char separator);
+  void take_units_row();
   void settle_decimal_marks(std::optional<char> given, char separator);
   Value present_value(std::string_view cell, std::size_t column, const Type& type) const;
 
@@ -113,6 +116,8 @@ class Table {
 
 /// Whether Table::dates() could read `text` in some order of day, month and year.
 bool is_date(std::string_view text);
+/// A date in any spelling that leaves no doubt about that order, or an Error.
+Date parse_date(std::string_view text);
 
 /// Keeps the first few problems of one column, so that a bad column of a million rows
 /// makes a short report.
