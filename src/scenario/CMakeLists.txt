@@ -5,5 +5,6 @@ simweft_part(
   USES results
        process
        builtin
+       simulator_devs
        table
   LIBRARIES PkgConfig::tomlplusplus)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan.hpp"
+#include "simweft/simulators/devs.hpp"
 #include "simweft/simulators/process.hpp"
 #include "simweft/simulators/table.hpp"
 
@@ -18,6 +19,8 @@ using Read = std::unique_ptr<const Blueprint>;
 
 std::vector<SimulatorKind> simulator_kinds() {
   return {
+      {"devs",
+       [](Section& keys, const Reading& with) -> Read { return read_devs(keys, with.files, with.registry); }},
       {"process", [](Section& keys, const Reading& with) -> Read { return read_process(keys, with.files); }},
       {"table", [](Section& keys, const Reading& with) -> Read { return read_table(keys, with.files); }},
   };

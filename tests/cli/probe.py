@@ -1,7 +1,7 @@
 """A simulator for the tests of scenarios and studies, in the process protocol.
 
-It sends `value` (plus `noise` times a normal draw) on `out` every `period_s` seconds, repeats on `echo` what comes
-to `in`, and sends its parameter `text` once on `text`.
+It sends `value` (plus `noise` times a normal draw) on `out` every `period_s` seconds, repeats on `echo` what
+comes to `in`, and sends its parameter `text` once on `text`.
 """
 
 import json
