@@ -153,6 +153,12 @@ MessageExpression::MessageExpression(const std::string& text, const Type& type)
   }
 }
 
+std::vector<std::string> MessageExpression::fields() const {
+  std::vector<std::string> names(paths_.size());
+  std::ranges::transform(paths_, names.begin(), [](const auto& used) { return used.second.front(); });
+  return names;
+}
+
 double MessageExpression::operator()(const Value& message, Time time) {
   for (const auto& [position, path] : paths_) {
     const Value* value = &message;

@@ -44,6 +44,9 @@ class MessageExpression {
   /// Throws an Error if the message lacks a number that is used, or if the result is not finite.
   double operator()(const Value& message, Time time);
 
+  /// The names that it looks for at the top of a message.
+  std::vector<std::string> fields() const;
+
   /// The names that it uses, each split at its dots.
   std::vector<std::vector<std::string>> paths() const {
     std::vector<std::vector<std::string>> result;
