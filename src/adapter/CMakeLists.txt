@@ -1,0 +1,1 @@
+simweft_part(adapter USES bus)
