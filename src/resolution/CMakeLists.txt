@@ -1,0 +1,1 @@
+simweft_part(resolution USES adapter tables)
