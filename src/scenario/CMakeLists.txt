@@ -3,6 +3,7 @@ pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 simweft_part(
   scenario
   USES results
+       resolution
        process
        builtin
        simulator_devs

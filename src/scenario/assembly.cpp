@@ -4,6 +4,7 @@
 #include <set>
 
 #include "plan.hpp"
+#include "simweft/adapter/adapter.hpp"
 
 namespace simweft {
 namespace {
@@ -19,6 +20,7 @@ class Assembly {
     for (const SimulatorPlan& simulator : plan_.simulators) add(simulator);
     if (!absent_.empty()) mute_mentions_of_absent();
     for (const LinkPlan& link : plan_.links) connect(link);
+    if (absent_.empty()) link_formal_data(plan_, parts_.scheme);
     // With a simulator that failed to start and nothing else wrong, the run has failed: its input was good.
     if (!absent_.empty() && problems_.empty()) return;
     parts_.measures.emplace(plan_.measures, parts_.scheme, plan_.provenance.start, plan_.provenance.until,
@@ -41,7 +43,9 @@ class Assembly {
   void create(const SimulatorPlan& simulator) {
     try {
       monitor_.working(monitor_.intern(simulator.name));
-      parts_.scheme.add(simulator.name, simulator.blueprint->create(setup_of(simulator)), simulator.step);
+      parts_.scheme.add(simulator.name,
+                        formal::adapt(simulator.blueprint->create(setup_of(simulator)), simulator.interface),
+                        simulator.step);
       made_.push_back(&simulator);
     } catch (const InputError&) {
       throw;
@@ -93,6 +97,7 @@ class Assembly {
       used[port] =
           linked_.contains(output) || parts_.measures->reads(output) || parts_.recorder->names(output);
     }
+    used = formal::model_use(*parts_.scheme.participants()[position].simulator, used);
     made_[position]->blueprint->check_use(setup_of(*made_[position]), used, problems_);
   }
 

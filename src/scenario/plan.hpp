@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "simweft/adapter/interface.hpp"
 #include "simweft/bus/blueprint.hpp"
 #include "simweft/devs/registry.hpp"
 #include "simweft/scenario/run.hpp"
@@ -17,6 +18,7 @@ struct SimulatorPlan {
   /// Null if its keys have problems.
   std::unique_ptr<const Blueprint> blueprint;
   Duration step;
+  formal::Interface interface;
 };
 
 struct LinkPlan {
@@ -49,10 +51,18 @@ struct SystemPlan {
 struct Reading {
   InputFiles& files;
   const Registry& registry;
+  const formal::Classes& classes;
 };
 
 /// Reads one entry of `[simulators]`, of whatever kind.
 SimulatorPlan read_simulator(const Setting& table, const Reading& reading, Problems& problems);
+
+/// Reads the hierarchy, if there is one, into a simulator of the plan, and checks the interfaces against each
+/// other.
+void read_formal_data(Section& root, const formal::Classes& classes, SystemPlan& plan, InputFiles& files);
+/// Makes the links that publishing and subscribing stand for. All the plan's simulators must be in the
+/// scheme.
+void link_formal_data(const SystemPlan& plan, CouplingScheme& scheme);
 
 /// Reads one item of `[[links]]`. `simulators` are in the order of their names.
 std::optional<LinkPlan> read_link(const Setting& table, const std::vector<SimulatorPlan>& simulators,

@@ -46,10 +46,12 @@ void read_registry(Section& root, SystemPlan& plan, InputFiles& files) {
 
 void read_simulators(Section& root, SystemPlan& plan, InputFiles& files) {
   Problems& problems = root.problems();
+  const formal::Classes classes = formal::read_classes(root);
   const std::size_t before = problems.size();
   for (const Setting& table : root.entries("simulators")) {
-    plan.simulators.push_back(read_simulator(table, {files, plan.registry}, problems));
+    plan.simulators.push_back(read_simulator(table, {files, plan.registry, classes}, problems));
   }
+  read_formal_data(root, classes, plan, files);
   if (plan.simulators.empty() && problems.size() == before) {
     problems.add(root.at("simulators"), "the scenario has no simulators",
                  "add a table such as [simulators.weather]; `simweft new` writes a scenario to start from");
