@@ -58,7 +58,8 @@ class Decoder {
   template <class T>
   T word() {
     T result;
-    std::memcpy(&result, take(sizeof result).data(), sizeof result);
+    const std::string_view taken = take(sizeof result);
+    std::memcpy(&result, taken.data(), taken.size());
     return result;
   }
 

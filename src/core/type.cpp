@@ -19,7 +19,10 @@ std::vector<std::string> Type::member_names() const {
   return names;
 }
 
-bool operator==(const Type&, const Type&) = default;
+// Defaulted, this and Member's comparison need each other, which crashes clang 19.
+bool operator==(const Type& a, const Type& b) {
+  return a.kind == b.kind && a.unit == b.unit && a.optional == b.optional && a.members == b.members;
+}
 
 std::string to_string(const Type& type) {
   std::string text = type.optional ? "optional " : "";

@@ -50,9 +50,9 @@ TEST(Expression, AVariableMayShareAFunctionsName) {
 TEST(Expression, CopiesWorkOnTheirOwnThreads) {
   const Expression original("2 * x", {"unused", "x"});
   EXPECT_FALSE(original.uses(0));
-  std::vector<std::jthread> threads;
+  std::array<std::jthread, 4> threads;
   for (int i = 0; i < 4; ++i) {
-    threads.emplace_back([&original, i] {
+    threads.at(i) = std::jthread([&original, i] {
       for (int n = 0; n < 20; ++n) EXPECT_EQ(Expression(original)(std::array{0.0, 1.0 * i * n}), 2 * i * n);
     });
   }
