@@ -106,7 +106,7 @@ std::optional<std::vector<std::string>> units_in_first_row(const Table& table) {
   // A lone "A" in the first column is more likely an id than an ampere.
   const bool any =
       std::any_of(units.begin() + 1, units.end(), [](const auto& unit) { return !unit.empty(); });
-  return any ? std::optional(units) : std::nullopt;
+  return any || units.front().empty() ? std::optional(units) : std::nullopt;
 }
 
 Layout find_layout(std::string_view text, const TableFormat& format, std::span<const std::string> expected) {

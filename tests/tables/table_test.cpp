@@ -58,6 +58,7 @@ TEST(Table, GivesOneResultHoweverItWasSaved) {
            "Canals, north;;\n;;\nid;note;full_length\na;\"x;\n\"\"y\"\"\";1234,5\nb;5\" pipe;2\n",
            ",full_length (km),id\n0,1.2345,a\n1,0.002,b\n",
            "id,full_length\na,1.2345 km\nb,2 m\n",
+           "id,full_length\n,-\na,1234.5\nb,2\n",
            "id,full_length\n-,[km]\na,1.2345\nb,0.002\n",
        }) {
     EXPECT_EQ(canals(content), R"([{"id":"a","full_length":1234.5},{"id":"b","full_length":2.0}])")
