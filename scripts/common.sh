@@ -16,7 +16,7 @@ install_packages() {
     [[ -n $package && (-z $mark || " $* " == *" $mark "*) ]] || continue
     [[ $(dpkg-query -W -f ' ${db:Status-Status}' "$package" 2>/dev/null) == *" installed"* ]] ||
       missing+=("$package")
-  done < <(sed 's/#.*//' scripts/packages.txt)
+  done <<<"$(sed 's/#.*//' scripts/packages.txt)"
   ((${#missing[@]})) || return 0
 
   command -v apt-get >/dev/null ||
