@@ -2,4 +2,5 @@ simweft_part(
   builtin
   USES
   std
+  water
 )
