@@ -50,6 +50,7 @@ struct Command {
   std::function<Exit(const Arguments&)> run;
 };
 
+Command new_command();
 Command check_command();
 Command run_command();
 Command describe_command();

@@ -14,6 +14,7 @@ namespace {
 
 std::vector<Command> commands() {
   return {
+      new_command(),       //
       check_command(),     //
       run_command(),       //
       describe_command(),  //
