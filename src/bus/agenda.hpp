@@ -6,7 +6,7 @@
 
 #include "simweft/bus/wiring.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 /// Stations by a tag of theirs, and then by name: a binary heap that knows where each station sits.
 class Agenda {
@@ -16,6 +16,11 @@ class Agenda {
   bool empty() const { return items_.empty(); }
   /// The least tag, or never_tag.
   Tag first() const { return items_.empty() ? never_tag : items_.front().tag; }
+
+  void clear() {
+    for (const Item& item : items_) places_[item.station] = absent;
+    items_.clear();
+  }
 
   /// Takes out the first station.
   StationId pop() {
@@ -80,4 +85,4 @@ class Agenda {
   std::vector<std::uint32_t> places_;
 };
 
-}  // namespace simweft
+}  // namespace simweft::bus

@@ -1,6 +1,7 @@
 #include "simweft/bus/bus.hpp"
 
-#include "controller.hpp"
+#include "local_controller.hpp"
+#include "rank_controller.hpp"
 #include "snapshot.hpp"
 
 namespace simweft {
@@ -12,20 +13,26 @@ std::string_view to_string(Status status) {
 class Bus::Impl {
  public:
   Impl(CouplingScheme& scheme, Monitor& monitor, BusOptions options)
-      : system_(scheme, monitor, options.max_microsteps), controller_(system_, options) {}
+      : system_(scheme, monitor, options.max_microsteps) {
+    if (options.ranks != nullptr) {
+      controller_ = std::make_unique<bus::RankController>(system_, *options.ranks);
+    } else {
+      controller_ = std::make_unique<bus::LocalController>(system_, options);
+    }
+  }
 
-  System& system() { return system_; }
+  bus::System& system() { return system_; }
 
   Outcome run(Time until) {
     if (ended_) return outcome();
     if (until < Time{}) throw Error("a run cannot end at " + to_string(until));
     until_ = std::max(until_, until);
-    system_.after_until = arrival_tag({until_, 0}, 1ns, {});
-    attempt([&] {
-      if (!std::exchange(started_, true)) for_each_station([](Station& station) { station.start(); });
-      controller_.run();
+    system_.after_until = bus::arrival_tag({until_, 0}, 1ns, {});
+    timed([&] {
+      if (!std::exchange(started_, true)) for_each_station([](bus::Station& station) { station.start(); });
+      controller_->run();
     });
-    if (interrupted_ || system_.failure) {
+    if (system_.interrupted || system_.failure) {
       end();
     } else {
       system_.monitor.reached(until_);
@@ -36,7 +43,10 @@ class Bus::Impl {
   Outcome finish() {
     if (ended_) return outcome();
     system_.reached = {until_, 0};
-    attempt([&] { for_each_station([&](Station& station) { station.finish(until_); }); });
+    timed([&] {
+      for_each_station([&](bus::Station& station) { station.finish(until_); });
+      controller_->finish();
+    });
     ran_to_the_end_ = true;
     end();
     return outcome();
@@ -45,33 +55,29 @@ class Bus::Impl {
   Value save() {
     if (!started_ || ended_)
       throw Error("a run can be saved only after run() has finished, and before finish()");
-    return save_system(system_, until_);
+    return bus::save_system(system_, until_);
   }
 
   void restore(const Value& state) {
     if (started_) throw Error("a run that has begun cannot take up a saved state");
-    until_ = restore_system(system_, state);
+    until_ = bus::restore_system(system_, state);
     started_ = true;
   }
 
  private:
   template <class Work>
-  void attempt(Work work) {
-    const auto begin = Stopwatch::Clock::now();
-    try {
-      work();
-    } catch (const Interrupted&) {
-      interrupted_ = true;
-    }
+  void timed(Work work) {
+    const auto begin = bus::Stopwatch::Clock::now();
+    work();
     system_.monitor.working(nullptr);
-    elapsed_ += Stopwatch::Clock::now() - begin;
+    elapsed_ += bus::Stopwatch::Clock::now() - begin;
   }
 
   template <class Call>
   void for_each_station(Call call) {
-    for (StationId id = 0; id < system_.wiring.size(); ++id) {
+    for (bus::StationId id = 0; id < system_.wiring.size() && !system_.interrupted; ++id) {
       system_.monitor.working(system_.names[id]);
-      call(system_.stations[id]);
+      system_.attempt([&] { call(system_.stations[id]); });
       system_.check(system_.stations[id]);
     }
   }
@@ -79,13 +85,13 @@ class Bus::Impl {
   /// The first tag whose messages are not part of the result.
   Tag cut() const {
     if (ran_to_the_end_) return never_tag;
-    return interrupted_ ? system_.reached : system_.failure ? system_.failure->tag : never_tag;
+    return system_.interrupted ? system_.reached : system_.failure ? system_.failure->tag : never_tag;
   }
 
-  std::vector<Delivery> undelivered() const {
-    std::vector<Delivery> late;
-    for (const Station& station : system_.stations) {
-      for (Delivery& delivery : station.inbox().contents()) {
+  std::vector<bus::Delivery> undelivered() const {
+    std::vector<bus::Delivery> late;
+    for (const bus::Station& station : system_.stations) {
+      for (bus::Delivery& delivery : station.inbox().contents()) {
         if (delivery.sent < cut() && delivery.arrival.time > until_) late.push_back(std::move(delivery));
       }
     }
@@ -95,10 +101,10 @@ class Bus::Impl {
   void end() {
     ended_ = true;
     if (system_.rules.trace_from.is_never()) return;
-    std::vector<Delivery> late = undelivered();
-    std::ranges::sort(late, &Delivery::precedes);
+    std::vector<bus::Delivery> late = undelivered();
+    std::ranges::sort(late, &bus::Delivery::precedes);
     try {
-      for (const Delivery& delivery : late) system_.ledger.trace_undelivered(delivery);
+      for (const bus::Delivery& delivery : late) system_.ledger.trace_undelivered(delivery);
     } catch (const Error&) {
       ran_to_the_end_ = cut() == never_tag;
       if (!system_.failure) system_.halt({{until_, 0}, 0, current_run_error({}, {until_, 0})});
@@ -107,7 +113,7 @@ class Bus::Impl {
 
   Outcome outcome() const {
     Outcome outcome{.time = until_, .digest = system_.ledger.digest()};
-    if (interrupted_) {
+    if (system_.interrupted) {
       outcome.status = Status::interrupted;
       outcome.time = system_.reached.time;
     } else if (system_.failure) {
@@ -118,20 +124,19 @@ class Bus::Impl {
     const bool whole = cut() == never_tag;
     if (!whole) outcome.undelivered = undelivered().size();
     outcome.wall_seconds.resize(system_.wiring.size());
-    for (StationId id = 0; id < system_.wiring.size(); ++id) {
-      const Station& station = system_.stations[id];
+    for (bus::StationId id = 0; id < system_.wiring.size(); ++id) {
+      const bus::Station& station = system_.stations[id];
       if (whole) outcome.undelivered += station.inbox().size();
       outcome.wall_seconds[system_.wiring.position(id)] = std::min(station.busy(), elapsed_) / 1.0s;
     }
     return outcome;
   }
 
-  System system_;
-  Controller controller_;
+  bus::System system_;
+  std::unique_ptr<bus::Controller> controller_;
   Time until_;
-  Stopwatch::Clock::duration elapsed_{};
+  bus::Stopwatch::Clock::duration elapsed_{};
   bool started_ = false;
-  bool interrupted_ = false;
   bool ran_to_the_end_ = false;
   bool ended_ = false;
 };
@@ -144,7 +149,7 @@ Bus::~Bus() = default;
 void Bus::observe(Observer& observer) { impl_->system().ledger.observe(observer); }
 
 void Bus::trace(Tracer& tracer, Time from, Time to) {
-  System& system = impl_->system();
+  bus::System& system = impl_->system();
   system.rules.trace_from = from;
   system.rules.trace_to = to;
   system.ledger.trace(tracer, system.rules);

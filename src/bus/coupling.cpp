@@ -45,7 +45,8 @@ std::string link_hint(const Participant& sender, const Type& from, const Type& t
 
 }  // namespace
 
-std::uint32_t CouplingScheme::add(std::string name, std::unique_ptr<Simulator> simulator, Duration step) {
+std::uint32_t CouplingScheme::add(std::string name, std::unique_ptr<Simulator> simulator, Duration step,
+                                  unsigned rank) {
   if (name.empty() || name.find('.') != std::string::npos) {
     throw Error(fmt::format("{} cannot name a simulator", in_quotes(name)), "use a name without a dot");
   }
@@ -54,7 +55,7 @@ std::uint32_t CouplingScheme::add(std::string name, std::unique_ptr<Simulator> s
   if (!positions_.emplace(name, position).second) {
     throw Error(fmt::format("there are two simulators called `{}`", name));
   }
-  participants_.push_back({std::move(name), std::move(simulator), step});
+  participants_.push_back({std::move(name), std::move(simulator), step, false, rank});
   return position;
 }
 
@@ -115,7 +116,7 @@ void CouplingScheme::link(Endpoint from, Endpoint to, const LinkOptions& options
     if (!is_finite_span(options.delay)) throw Error("the delay cannot be " + to_string(options.delay));
     if (options.reduce != LinkOptions::Reduce::none) return link_reduced(from, to, options);
     links_.push_back(
-        {from, to, options.delay, make_transform(output_port(from).type, input_port(to).type, options)});
+        {from, to, options.delay, bus::make_transform(output_port(from).type, input_port(to).type, options)});
   } catch (const Error& reason) {
     refuse(from, to, options, reason);
   }
@@ -127,18 +128,18 @@ void CouplingScheme::link_reduced(Endpoint from, Endpoint to, const LinkOptions&
   }
   const Type& sent = output_port(from).type;
   const Type& taken = input_port(to).type;
-  std::string unit = link_unit(sent, options);
+  std::string unit = bus::link_unit(sent, options);
   if (unit.empty() && sent.is_any() && !taken.unit.empty()) {
     // The numbers bring their own units, which have to be converted before they are added up.
     unit = options.reduce == LinkOptions::Reduce::average ? taken.unit : fmt::format("({})/s", taken.unit);
   }
-  auto reducer = make_reducer(options.reduce, options.period, unit);
+  auto reducer = bus::make_reducer(options.reduce, options.period, unit);
 
   // A switch counts as 0 or 1, so that its average is the share of the time that it was on.
   LinkOptions inward = options;
   if (sent.kind == Kind::boolean && inward.expression.empty()) inward.expression = "x";
-  Transform before = make_transform(sent, reducer->ports().inputs.front().type, inward);
-  Transform after = make_transform(reducer->ports().outputs.front().type, taken, {});
+  bus::Transform before = bus::make_transform(sent, reducer->ports().inputs.front().type, inward);
+  bus::Transform after = bus::make_transform(reducer->ports().outputs.front().type, taken, {});
 
   const Endpoint hidden{static_cast<std::uint32_t>(participants_.size()), 0};
   const std::string path = fmt::format("{} -> {}", output_path(from), input_path(to));
@@ -146,7 +147,8 @@ void CouplingScheme::link_reduced(Endpoint from, Endpoint to, const LinkOptions&
   for (int count = 2; !positions_.emplace(name, hidden.simulator).second; ++count) {
     name = fmt::format("{} ({})", path, count);
   }
-  participants_.push_back({std::move(name), std::move(reducer), {}, true});
+  participants_.push_back(
+      {std::move(name), std::move(reducer), {}, true, participants_[from.simulator].rank});
   links_.push_back({from, hidden, {}, std::move(before)});
   links_.push_back({hidden, to, options.delay, std::move(after)});
 }

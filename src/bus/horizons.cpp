@@ -4,7 +4,7 @@
 
 #include "agenda.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 Horizons::Horizons(const Wiring& wiring)
     : edges_(wiring.size()), agenda_(std::make_unique<Agenda>(wiring.size())) {
@@ -42,4 +42,4 @@ std::span<const Tag> Horizons::compute(std::span<const Tag> earliest) {
   return horizons_;
 }
 
-}  // namespace simweft
+}  // namespace simweft::bus

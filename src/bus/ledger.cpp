@@ -8,7 +8,7 @@
 #include "simweft/core/codec.hpp"
 #include "simweft/core/encoding.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 namespace {
 
 Failure observer_failure(const Entry& entry) {
@@ -136,4 +136,4 @@ std::string Ledger::digest() const {
   return to_hex(hash_bytes(bytes));
 }
 
-}  // namespace simweft
+}  // namespace simweft::bus

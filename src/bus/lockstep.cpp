@@ -1,27 +1,40 @@
 #include "lockstep.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 Lockstep::Lockstep(System& system)
     : system_(system), agenda_(system.wiring.size()), is_active_(system.wiring.size()) {}
 
 void Lockstep::reschedule() {
-  agenda_ = Agenda(system_.wiring.size());
-  for (StationId id = 0; id < system_.wiring.size(); ++id) agenda_.offer(id, system_.stations[id].due());
+  for (const StationId id : active_) is_active_[id] = 0;
+  active_.clear();
+  agenda_.clear();
+  for (StationId id = 0; id < system_.wiring.size(); ++id) {
+    if (is_active_[id] == 0) agenda_.offer(id, system_.stations[id].due());
+  }
 }
 
 void Lockstep::step() {
   const Tag tag = next();
-  active_.clear();
+  give_outputs();
+  make_transitions(tag);
+}
+
+void Lockstep::give_outputs() {
+  const Tag tag = next();
   while (agenda_.first() == tag) join(agenda_.pop());
   const std::size_t due = active_.size();
   for (std::size_t i = 0; i < due; ++i) {
+    Station& station = system_.stations[active_[i]];
     system_.monitor.working(system_.names[active_[i]]);
-    system_.stations[active_[i]].output(tag, outbox_);
+    station.output(tag, outbox_);
+    system_.check(station);
     deliver(tag);
   }
   if (active_.size() > due && !std::ranges::is_sorted(active_)) std::ranges::sort(active_);
+}
 
+void Lockstep::make_transitions(Tag tag) {
   for (const StationId id : active_) {
     Station& station = system_.stations[id];
     system_.monitor.working(system_.names[id]);
@@ -30,6 +43,7 @@ void Lockstep::step() {
     is_active_[id] = 0;
     agenda_.offer(id, station.due());
   }
+  active_.clear();
 }
 
 void Lockstep::join(StationId id) {
@@ -54,4 +68,4 @@ void Lockstep::deliver(Tag tag) {
   outbox_.deliveries.clear();
 }
 
-}  // namespace simweft
+}  // namespace simweft::bus

@@ -3,7 +3,7 @@
 #include "simweft/core/codec.hpp"
 #include "simweft/core/units.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 namespace {
 
 struct ReducerState {
@@ -77,4 +77,4 @@ std::unique_ptr<Simulator> make_reducer(LinkOptions::Reduce reduce, Duration per
   return std::make_unique<Reducer>(reduce == LinkOptions::Reduce::average, period, unit);
 }
 
-}  // namespace simweft
+}  // namespace simweft::bus

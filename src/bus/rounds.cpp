@@ -1,6 +1,6 @@
 #include "rounds.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 Rounds::Rounds(System& system, unsigned threads)
     : system_(system),
@@ -71,9 +71,7 @@ Stopwatch::Clock::duration Rounds::gather() {
     if (shift.thrown) std::rethrow_exception(shift.thrown);
     work += std::exchange(shift.busy, {}) -
             step_cost * (std::exchange(shift.steps, 0) + static_cast<std::int64_t>(shift.outbox.size()));
-    for (Delivery& delivery : shift.outbox.deliveries) {
-      system_.stations[system_.wiring.routes()[delivery.route].receiver].inbox().push(std::move(delivery));
-    }
+    for (Delivery& delivery : shift.outbox.deliveries) system_.deliver(std::move(delivery));
     shift.outbox.deliveries.clear();
     system_.ledger.hold(shift.outbox.entries);
   }
@@ -81,4 +79,4 @@ Stopwatch::Clock::duration Rounds::gather() {
   return work;
 }
 
-}  // namespace simweft
+}  // namespace simweft::bus

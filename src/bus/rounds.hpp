@@ -8,7 +8,7 @@
 #include "system.hpp"
 #include "workers.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 /// Grants each station all tags up to its horizon, and runs those that can move at the same time. Messages
 /// change hands between rounds, so that the stations need no locks.
@@ -50,4 +50,4 @@ class Rounds {
   Workers workers_;
 };
 
-}  // namespace simweft
+}  // namespace simweft::bus

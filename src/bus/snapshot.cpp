@@ -4,7 +4,7 @@
 
 #include "simweft/core/codec.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 namespace {
 
 constexpr std::int64_t snapshot_format = 1;
@@ -75,4 +75,4 @@ Time restore_system(System& system, const Value& state) {
   return snapshot.time;
 }
 
-}  // namespace simweft
+}  // namespace simweft::bus

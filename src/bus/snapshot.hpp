@@ -2,7 +2,7 @@
 
 #include "system.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 /// The state of a system in which every tag up to `time`, and none later, has run.
 Value save_system(System& system, Time time);
@@ -11,4 +11,4 @@ Value save_system(System& system, Time time);
 /// not of this system.
 Time restore_system(System& system, const Value& state);
 
-}  // namespace simweft
+}  // namespace simweft::bus

@@ -4,7 +4,7 @@
 
 #include "simweft/core/codec.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 namespace {
 
 /// Whether `next` is never_tag, or microstep 0 of a time that is not before `earliest`.
@@ -130,4 +130,4 @@ void Station::enter_loop(Tag tag, Outbox& outbox) const {
   outbox.entries.push_back({tag, id_, 0, Entry::What::looping, to_value(names)});
 }
 
-}  // namespace simweft
+}  // namespace simweft::bus

@@ -4,7 +4,7 @@
 
 #include "simweft/core/random.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 void Stopwatch::add_sample(Clock::duration span) {
   constexpr std::uint64_t work_per_sample_ns = 5000;
@@ -18,4 +18,4 @@ void Stopwatch::add_sample(Clock::duration span) {
   countdown_ = stride_ = 1 + static_cast<std::uint32_t>(Random(calls_, 0).below(range));
 }
 
-}  // namespace simweft
+}  // namespace simweft::bus

@@ -1,6 +1,6 @@
 #include "system.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 System::System(const CouplingScheme& scheme, Monitor& monitor, std::uint64_t max_microsteps)
     : monitor(monitor), wiring(scheme), rules{max_microsteps}, ledger(wiring) {
@@ -39,4 +39,4 @@ void System::halt(Failure cause) {
   halted = true;
 }
 
-}  // namespace simweft
+}  // namespace simweft::bus

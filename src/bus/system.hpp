@@ -5,7 +5,7 @@
 
 #include "simweft/bus/ledger.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 /// A run in progress, as the ways of granting time share it.
 struct System {
@@ -13,12 +13,26 @@ struct System {
   System(const System&) = delete;
   System& operator=(const System&) = delete;
 
+  /// Calls `work`, and notes if that is interrupted.
+  template <class Work>
+  void attempt(Work work) {
+    try {
+      work();
+    } catch (const Interrupted&) {
+      interrupted = true;
+    }
+  }
+
   /// Keeps the least failure.
   void fail(const Failure& other) {
-    if (!failure || other.precedes(*failure)) failure = other;
+    if (!halted && (!failure || other.precedes(*failure))) failure = other;
   }
   void check(const Station& station) {
     if (station.failure() != nullptr) fail(*station.failure());
+  }
+
+  void deliver(Delivery&& delivery) {
+    stations[wiring.routes()[delivery.route].receiver].inbox().push(std::move(delivery));
   }
 
   /// The first tag that must not run: the one after `until`, or after the tag of a failure.
@@ -45,6 +59,18 @@ struct System {
   Tag reached;
   std::optional<Failure> failure;
   bool halted = false;
+  bool interrupted = false;
 };
 
-}  // namespace simweft
+/// Grants time to the stations of a system.
+class Controller {
+ public:
+  virtual ~Controller() = default;
+
+  /// Runs until the system's end, or until it is interrupted.
+  virtual void run() = 0;
+  /// Called after the stations were told that the run has finished.
+  virtual void finish() {}
+};
+
+}  // namespace simweft::bus

@@ -8,7 +8,7 @@
 #include "simweft/core/expression.hpp"
 #include "simweft/core/units.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 namespace {
 
 /// The units of the numbers that the link's expression reads.
@@ -81,4 +81,4 @@ Transform make_transform(const Type& from, const Type& to, const LinkOptions& op
   };
 }
 
-}  // namespace simweft
+}  // namespace simweft::bus

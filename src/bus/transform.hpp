@@ -2,7 +2,7 @@
 
 #include "simweft/bus/coupling.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 /// Turns what a link's sender sends at some time into what its receiver takes.
 using Transform = decltype(Link::transform);
@@ -14,4 +14,4 @@ std::string link_unit(const Type& from, const LinkOptions& options);
 /// The link's expression followed by the conversion to `to`, or an Error that says why they do not fit.
 Transform make_transform(const Type& from, const Type& to, const LinkOptions& options);
 
-}  // namespace simweft
+}  // namespace simweft::bus

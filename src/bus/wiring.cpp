@@ -5,7 +5,7 @@
 
 #include "simweft/core/encoding.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 Wiring::Wiring(const CouplingScheme& scheme) : scheme_(scheme), positions_(scheme.participants().size()) {
   const std::vector<Participant>& participants = scheme.participants();
@@ -47,4 +47,4 @@ std::uint64_t Wiring::fingerprint() const {
   return hash_bytes(bytes);
 }
 
-}  // namespace simweft
+}  // namespace simweft::bus

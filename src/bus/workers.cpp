@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-namespace simweft {
+namespace simweft::bus {
 
 Workers::~Workers() {
   stopping_ = true;
@@ -54,4 +54,4 @@ void Workers::work(unsigned thread) {
   }
 }
 
-}  // namespace simweft
+}  // namespace simweft::bus

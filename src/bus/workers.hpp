@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-namespace simweft {
+namespace simweft::bus {
 
 /// Threads that help the calling one through batches of jobs. Batches follow each other within microseconds,
 /// so a thread spins for a short while before it sleeps, and nobody waits for one that has taken no job.
@@ -45,4 +45,4 @@ class Workers {
   std::atomic<std::size_t> unfinished_ = 0;
 };
 
-}  // namespace simweft
+}  // namespace simweft::bus

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "simweft/bus/ranks.hpp"
 #include "simweft/core/codec.hpp"
 #include "simweft/core/json.hpp"
 #include "simweft/core/random.hpp"
@@ -69,7 +70,7 @@ std::string along(const CouplingScheme& scheme, const Link& link, Tag sent, cons
 
 }  // namespace
 
-CouplingScheme random_system(std::uint64_t seed) {
+CouplingScheme random_system(std::uint64_t seed, const Ranks* ranks) {
   Random random(seed, 0);
   const std::uint64_t size = 1 + random.below(7);
   const double haste = random.chance(0.15) ? 0.75 : 0.3;
@@ -78,8 +79,10 @@ CouplingScheme random_system(std::uint64_t seed) {
   CouplingScheme scheme;
   for (std::uint64_t i = 0; i < size; ++i) {
     const Duration step = 500ms * (random.chance(0.25) ? 1 + random.below(6) : 0);
-    scheme.add(fmt::format("{}{}", "abZ"[random.below(3)], i),
-               std::make_unique<Erratic>(random.derive(i), haste, frailty), step);
+    std::unique_ptr<Simulator> simulator = std::make_unique<Erratic>(random.derive(i), haste, frailty);
+    const auto rank = static_cast<unsigned>(random.below(ranks == nullptr ? 1 : ranks->size()));
+    if (ranks != nullptr && rank != ranks->self()) simulator = stand_in(simulator->ports());
+    scheme.add(fmt::format("{}{}", "abZ"[random.below(3)], i), std::move(simulator), step, rank);
   }
   const auto endpoint = [&] {
     return Endpoint{static_cast<std::uint32_t>(random.below(size)),

@@ -13,8 +13,9 @@ inline constexpr std::uint64_t random_max_microsteps = 12;
 
 /// A few simulators on a coarse grid of times, so that ties are the rule: with zero delays, links to
 /// themselves, steps, integrals, and in some systems failures and endless loops. What each sends depends on
-/// every input that it ever got, with its tag and its order.
-CouplingScheme random_system(std::uint64_t seed);
+/// every input that it ever got, with its tag and its order. With `ranks` it is this rank's part of the same
+/// system.
+CouplingScheme random_system(std::uint64_t seed, const Ranks* ranks = nullptr);
 
 /// A tracer's calls as lines of text.
 struct TraceLog final : Tracer {

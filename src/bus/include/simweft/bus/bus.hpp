@@ -10,6 +10,8 @@
 
 namespace simweft {
 
+class Ranks;
+
 /// Sees what is sent during a run. Observers have no effect on the result.
 class Observer {
  public:
@@ -65,6 +67,11 @@ struct BusOptions {
   /// thread busy; `alternating` changes between the two all the time, to check that this does no harm.
   enum class Grants : std::uint8_t { automatic, lockstep, horizons, alternating };
   Grants grants = Grants::automatic;
+
+  /// Spreads the run over these ranks, with one thread each. Every rank makes the same calls on a bus of its
+  /// own, whose scheme has a stand_in() for each simulator of another rank. All learn the status, but only
+  /// rank 0 calls its observers and has the rest of the outcome. It must outlive the bus.
+  Ranks* ranks = nullptr;
 };
 
 /// The DEVS BUS: runs a coupling scheme by the rules of time.

@@ -20,6 +20,8 @@ struct Participant {
   Duration step;
   /// Whether the bus added it for a link. Its ports are not the user's to record or to draw.
   bool hidden = false;
+  /// Where it runs, if the bus is spread over ranks.
+  unsigned rank = 0;
 };
 
 /// A port of a simulator, by their positions.
@@ -59,7 +61,8 @@ struct Link {
 class CouplingScheme {
  public:
   /// Returns the simulator's position. Throws an Error if the name is taken.
-  std::uint32_t add(std::string name, std::unique_ptr<Simulator> simulator, Duration step = {});
+  std::uint32_t add(std::string name, std::unique_ptr<Simulator> simulator, Duration step = {},
+                    unsigned rank = 0);
 
   /// The port that "simulator.port" names, or an Error with a hint. A simulator's name holds no dot.
   Endpoint output(std::string_view path) const;

@@ -6,7 +6,7 @@
 
 #include "simweft/bus/wiring.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 class Agenda;
 
@@ -20,6 +20,9 @@ class Horizons {
   /// `earliest` holds Station::earliest_output() for each station. The horizons that it returns last until
   /// the next call.
   std::span<const Tag> compute(std::span<const Tag> earliest);
+
+  /// After compute(): the earliest tag at which the station could send, also in answer to an input to come.
+  Tag earliest_output(StationId station) const { return earliest_[station]; }
 
  private:
   /// Of the links from one station to another, only the quickest matters.
@@ -35,4 +38,4 @@ class Horizons {
   std::unique_ptr<Agenda> agenda_;
 };
 
-}  // namespace simweft
+}  // namespace simweft::bus

@@ -7,7 +7,7 @@
 #include "simweft/core/fields.hpp"
 #include "simweft/core/fifo.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 /// (x, t): a message on its way along one link, already in its receiver's type.
 struct Delivery {
@@ -75,4 +75,4 @@ class Inbox {
   std::vector<Delivery> heap_;
 };
 
-}  // namespace simweft
+}  // namespace simweft::bus

@@ -8,7 +8,7 @@
 #include "simweft/bus/bus.hpp"
 #include "simweft/bus/station.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 /// Where the entries of a run become its result: the digest, and the calls to observers and to the tracer.
 /// Stations may run ahead of each other, so it holds their entries back until their turn.
@@ -73,4 +73,4 @@ class Ledger {
   std::set<std::string> loop_names_;
 };
 
-}  // namespace simweft
+}  // namespace simweft::bus

@@ -6,7 +6,7 @@
 #include "simweft/bus/inbox.hpp"
 #include "simweft/bus/stopwatch.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 /// Something that a station did at a tag. It counts only once no failure can come at or before that tag.
 struct Entry {
@@ -112,6 +112,8 @@ class alignas(64) Station {
   const Failure* failure() const { return failure_.get(); }
   /// The wall time of the simulator's calls.
   Stopwatch::Clock::duration busy() const { return stopwatch_.total(); }
+  /// For one that stands in for a station of another process.
+  void set_busy(Stopwatch::Clock::duration total) { stopwatch_.set_total(total); }
 
  private:
   template <class Work>
@@ -131,4 +133,4 @@ class alignas(64) Station {
   Inbox inbox_;
 };
 
-}  // namespace simweft
+}  // namespace simweft::bus

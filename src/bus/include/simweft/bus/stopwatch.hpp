@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstdint>
 
-namespace simweft {
+namespace simweft::bus {
 
 /// Adds up the wall time of many calls. Slow calls are all timed, and of quick ones a random sample, so that
 /// reading the clock costs about 1% of their time.
@@ -20,6 +20,7 @@ class Stopwatch {
   }
 
   Clock::duration total() const { return total_; }
+  void set_total(Clock::duration total) { total_ = total; }
 
  private:
   void add_sample(Clock::duration span);
@@ -31,4 +32,4 @@ class Stopwatch {
   Clock::duration total_{};
 };
 
-}  // namespace simweft
+}  // namespace simweft::bus

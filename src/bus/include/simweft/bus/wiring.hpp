@@ -5,7 +5,7 @@
 
 #include "simweft/bus/coupling.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
 /// A simulator's place in the order of names, which settles every tie.
 using StationId = std::uint32_t;
@@ -75,4 +75,4 @@ class Wiring {
   std::vector<Route> routes_;
 };
 
-}  // namespace simweft
+}  // namespace simweft::bus

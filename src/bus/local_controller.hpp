@@ -5,17 +5,17 @@
 #include "lockstep.hpp"
 #include "rounds.hpp"
 
-namespace simweft {
+namespace simweft::bus {
 
-/// The time controller: moves a system on in lockstep or in rounds, whichever is quicker at the moment.
-class Controller {
+/// The time controller of one process: it uses lockstep or rounds, whichever is quicker at the moment.
+class LocalController final : public Controller {
  public:
-  Controller(System& system, const BusOptions& options);
+  LocalController(System& system, const BusOptions& options);
 
-  /// Runs until the system's end. Throws Interrupted.
-  void run();
+  void run() override;
 
  private:
+  void grant();
   bool steps(std::uint64_t count);
   bool save_up();
   bool spend();
@@ -30,4 +30,4 @@ class Controller {
   Stopwatch::Clock::duration credit_{};
 };
 
-}  // namespace simweft
+}  // namespace simweft::bus

@@ -1,8 +1,8 @@
-#include "controller.hpp"
+#include "local_controller.hpp"
 
 #include <limits>
 
-namespace simweft {
+namespace simweft::bus {
 namespace {
 
 // Whether rounds pay depends on the work in each, which changes during a run and cannot be known before. So
@@ -14,14 +14,18 @@ constexpr auto most_credit = 2ms;
 
 }  // namespace
 
-Controller::Controller(System& system, const BusOptions& options)
+LocalController::LocalController(System& system, const BusOptions& options)
     : system_(system),
       threads_(std::max(1U, std::min(options.threads, system.wiring.size()))),
       grants_(options.grants == BusOptions::Grants::automatic && threads_ == 1 ? BusOptions::Grants::lockstep
                                                                                : options.grants),
       lockstep_(system) {}
 
-void Controller::run() {
+void LocalController::run() {
+  if (!system_.interrupted) system_.attempt([&] { grant(); });
+}
+
+void LocalController::grant() {
   lockstep_.reschedule();
   switch (grants_) {
     case BusOptions::Grants::lockstep:
@@ -39,7 +43,7 @@ void Controller::run() {
 }
 
 /// Makes steps in lockstep, and returns whether the run goes on.
-bool Controller::steps(std::uint64_t count) {
+bool LocalController::steps(std::uint64_t count) {
   for (; count > 0; --count) {
     if (!system_.reach(lockstep_.next())) return false;
     lockstep_.step();
@@ -49,7 +53,7 @@ bool Controller::steps(std::uint64_t count) {
 }
 
 /// Runs in lockstep until there is credit for rounds, and returns whether the run goes on.
-bool Controller::save_up() {
+bool LocalController::save_up() {
   constexpr std::uint64_t longest_stride = 64;
   std::uint64_t stride = 1;
   for (auto before = Stopwatch::Clock::now(); credit_ < least_credit;) {
@@ -63,7 +67,7 @@ bool Controller::save_up() {
 }
 
 /// Runs in rounds until the credit is used up, and returns whether the run goes on.
-bool Controller::spend() {
+bool LocalController::spend() {
   auto before = Stopwatch::Clock::now();
   while (credit_ > 0ns) {
     if (!rounds().round()) return false;
@@ -76,6 +80,6 @@ bool Controller::spend() {
   return true;
 }
 
-Rounds& Controller::rounds() { return rounds_ ? *rounds_ : rounds_.emplace(system_, threads_); }
+Rounds& LocalController::rounds() { return rounds_ ? *rounds_ : rounds_.emplace(system_, threads_); }
 
-}  // namespace simweft
+}  // namespace simweft::bus
