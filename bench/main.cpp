@@ -25,6 +25,9 @@ std::vector<Workload> workloads() {
       {"phold", {"NODES", "SECONDS"}, phold},
       {"life", {"SIDE", "GENERATIONS"}, life},
       {"grow", {"MEMBERS", "sync|async"}, grow},
+      {"ring", {"SIMULATORS", "HOPS"}, ring},
+      {"fan", {"SIMULATORS", "HOPS"}, fan},
+      {"busy", {"THREADS", "STEPS", "DRAWS"}, busy},
       {"record", {"RUNS", "ROWS", "numbers|records", "FILE"}, record},
   };
 }

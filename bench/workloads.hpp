@@ -37,6 +37,9 @@ Figures devstone(const Arguments& arguments);
 Figures phold(const Arguments& arguments);
 Figures life(const Arguments& arguments);
 Figures grow(const Arguments& arguments);
+Figures ring(const Arguments& arguments);
+Figures fan(const Arguments& arguments);
+Figures busy(const Arguments& arguments);
 Figures record(const Arguments& arguments);
 
 }  // namespace simweft::bench
