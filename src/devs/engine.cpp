@@ -3,9 +3,13 @@
 #include <fmt/format.h>
 
 #include <set>
+#include <span>
 
 namespace simweft::detail {
 namespace {
+
+/// So many models fit in a processor's own cache.
+constexpr std::uint32_t cached_models = 4096;
 
 constexpr auto is_due = [](Time time, const Block* block) { return block->next == time; };
 
@@ -26,10 +30,30 @@ inline void Engine::begin_step(Tag tag) {
   imminent_.clear();
 }
 
-inline void Engine::route_outputs() {
+/// A large system is bound by cache misses, so a model is fetched some events before its turn, and then its
+/// receivers.
+inline void Engine::fetch_ahead() const {
+  const auto fetch = [](const void* start) {
+    // Without this, GCC takes a function that only prefetches for one with no effect, and drops the call.
+    asm volatile("");
+    __builtin_prefetch(start);
+    __builtin_prefetch(static_cast<const std::byte*>(start) + Tree::cache_line);
+  };
+  if (const auto* far = events_.ahead(7)) fetch(far->item);
+  const auto* near = events_.ahead(3);
+  if (near == nullptr || near->item->type == nullptr) return;
+  constexpr std::size_t most = 8;
+  for (const Target route : std::span(near->item->routes(), std::min(near->item->type->routes(), most))) {
+    if (route.sort() == Target::Sort::model || route.sort() == Target::Sort::group)
+      fetch(&route.object<std::byte>());
+  }
+}
+
+[[gnu::always_inline]] inline void Engine::route_outputs() {
   if (soon_.empty()) {
     const Time now = tag().time;
     events_.pop(now, [&](Block* block) {
+      if (tree.slots() > cached_models) fetch_ahead();
       if (block->next != now || block->inbox != Block::asleep) return;
       block->inbox = Block::awake;
       imminent_.push(*block);
@@ -91,7 +115,7 @@ void Engine::start() {
   next_.microstep = 0;
 }
 
-inline void Engine::make_transitions() {
+[[gnu::always_inline]] inline void Engine::make_transitions() {
   const auto transit = [this](Block& block, bool imminent) __attribute__((always_inline)) {
     current_ = &block;
     const ModelType& type = *block.type;

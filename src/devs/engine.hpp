@@ -42,6 +42,7 @@ class Engine {
 
   void start();
   void begin_step(Tag tag);
+  void fetch_ahead() const;
   void route_outputs();
   void make_transitions();
   void schedule(Block& block, Duration advance);

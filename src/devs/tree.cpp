@@ -20,7 +20,16 @@ Tree::Spare Tree::allocate(const ModelType& type) {
   }
   const std::size_t size = type.is_atomic() ? type.body_offset + type.body_size
                                             : Block::stream_offset(type.routes()) + sizeof(Stream);
-  return {static_cast<Block*>(memory_.allocate(size, type.alignment)), none};
+  // A block that nearly fills its cache lines starts on one, so that it touches no more of them than it must.
+  const std::size_t alignment = std::max(type.alignment, -size % cache_line <= size / 8 ? cache_line : 1);
+  if (std::align(alignment, size, free_, free_size_) == nullptr) {
+    constexpr std::size_t doublings = 14;
+    free_size_ = std::max(size + alignment, std::size_t{2048} << std::min(chunks_.size(), doublings));
+    free_ = chunks_.emplace_back(reallocate(nullptr, free_size_), std::free).get();
+    std::align(alignment, size, free_, free_size_);
+  }
+  free_size_ -= size;
+  return {static_cast<Block*>(std::exchange(free_, static_cast<std::byte*>(free_) + size)), none};
 }
 
 Block& Tree::add(const ModelType& type, std::uint32_t parent, std::uint32_t leaf, std::uint32_t index) {

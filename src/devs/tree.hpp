@@ -1,7 +1,7 @@
 #pragma once
 
 #include <deque>
-#include <memory_resource>
+#include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -31,6 +31,8 @@ struct Node {
 /// Owns the models of a kernel. Slot 0 stands for the outside, whose one part is the top model.
 class Tree {
  public:
+  static constexpr std::size_t cache_line = 64;
+
   Tree() = default;
   Tree(const Tree&) = delete;
   Tree& operator=(const Tree&) = delete;
@@ -97,7 +99,9 @@ class Tree {
   Spare allocate(const ModelType& type);
 
   Array<Node> nodes_;
-  std::pmr::monotonic_buffer_resource memory_;
+  std::vector<std::unique_ptr<void, void (*)(void*)>> chunks_;
+  void* free_ = nullptr;
+  std::size_t free_size_ = 0;
   std::unordered_map<const ModelType*, std::vector<Spare>> spares_;
   std::deque<Leaf> leaves_;
   std::unordered_map<std::string_view, std::uint32_t> leaf_numbers_;

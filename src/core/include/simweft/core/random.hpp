@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <string_view>
@@ -35,12 +36,28 @@ class Random {
     return static_cast<std::uint64_t>(static_cast<Wide>(bits()) * count >> 64);
   }
   bool chance(double probability) { return uniform() < probability; }
-  double exponential(double mean) { return -mean * std::log(1 - uniform()); }
+  double exponential(double mean) {
+    const std::uint64_t drawn = bits();
+    const Layer* layer = &layers[drawn % layer_count];
+    const double x = static_cast<double>(drawn >> 11) * 0x1p-53 * layer[0].width;
+    return mean * (x < layer[1].width ? x : exponential_at_edge(drawn, x));
+  }
   Duration exponential(Duration mean) { return mean * exponential(1.0); }
   double normal(double mean, double deviation);
   double triangular(double low, double mode, double high);
 
  private:
+  /// Marsaglia and Tsang's ziggurat: boxes of equal area, stacked to cover the exponential density. Nearly
+  /// every point of a box lies under the box above, and so under the curve.
+  struct Layer {
+    double width;
+    double floor;
+  };
+  static constexpr std::size_t layer_count = 256;
+  static const std::array<Layer, layer_count + 1> layers;
+  /// Takes any further numbers from `drawn`, so that every draw moves the stream on by one.
+  static double exponential_at_edge(std::uint64_t drawn, double x);
+
   static constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
 
   /// The SplitMix64 finaliser, a bijection. bits() applies it twice with the key between, so that two streams

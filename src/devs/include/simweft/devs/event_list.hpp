@@ -5,8 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <type_traits>
+#include <numeric>
 #include <vector>
 
 #include "simweft/core/time.hpp"
@@ -14,8 +13,7 @@
 namespace simweft {
 
 /// Items by the time of their next event, at a cost that grows neither with their number nor with the spread
-/// of their times. `Item` is a pointer, whose object is fetched into the cache ahead of its turn, or an
-/// index.
+/// of their times. `Item` is a pointer or an index.
 ///
 /// An event is never taken out early: its owner pushes the new time, and says through `due(time, item)` which
 /// events still hold. The same event may come up twice.
@@ -44,12 +42,12 @@ class EventList {
   template <class Due>
   Time next(Due due) {
     for (;;) {
-      if (head_ == run_.size() && filed_ > 0 && heap_.empty()) extend_run();
+      if (run_.size() - head_ < lookahead && filed_ > 0) extend_run(due);
       const bool in_heap = !heap_.empty() && (head_ == run_.size() || heap_.front().time < run_[head_].time);
       if (!in_heap && head_ == run_.size()) return never;
       const Event& event = in_heap ? heap_.front() : run_[head_];
       if (due(event.time, event.item)) return event.time;
-      in_heap ? pop_heap() : pop_run();
+      in_heap ? pop_heap() : void(++head_);
     }
   }
 
@@ -57,9 +55,14 @@ class EventList {
   /// not.
   template <class Take>
   void pop(Time time, Take take) {
-    for (; head_ < run_.size() && run_[head_].time == time; pop_run()) take(run_[head_].item);
+    for (; head_ < run_.size() && run_[head_].time == time; ++head_) take(run_[head_].item);
     for (; !heap_.empty() && heap_.front().time == time; pop_heap()) take(heap_.front().item);
-    if (run_.size() - head_ < lookahead && filed_ > 0) extend_run();
+  }
+
+  /// An event that is likely to come up after `count` others, or null. It serves to fetch memory ahead of
+  /// need.
+  const Event* ahead(std::size_t count) const {
+    return head_ + count < run_.size() ? &run_[head_ + count] : nullptr;
   }
 
   /// Keeps memory in proportion to `items`, the most events that can hold. Call it once a step.
@@ -82,10 +85,10 @@ class EventList {
   static constexpr std::size_t digits = 1 << digit_bits;
   static constexpr std::size_t small = 32;
   static constexpr std::size_t lookahead = 8;
-  /// A bucket of more is split rather than sorted.
-  static constexpr std::size_t sortable = 16;
+  /// The most events that are sorted at once, which keeps the work in the cache.
+  static constexpr std::size_t sortable = 4096;
   /// A bucket that has held more gives its memory back.
-  static constexpr std::size_t roomy = 1024;
+  static constexpr std::size_t roomy = sortable;
 
   static constexpr auto later = [](const Event& a, const Event& b) { return a.time > b.time; };
   static constexpr auto earlier = [](const Event& a, const Event& b) { return a.time < b.time; };
@@ -93,16 +96,6 @@ class EventList {
   void pop_heap() {
     std::pop_heap(heap_.begin(), heap_.end(), later);
     heap_.pop_back();
-  }
-  void pop_run() {
-    if constexpr (std::is_pointer_v<Item>) {
-      if (head_ + lookahead < run_.size()) {
-        const auto* object = reinterpret_cast<const char*>(run_[head_ + lookahead].item);
-        __builtin_prefetch(object);
-        __builtin_prefetch(object + 64);
-      }
-    }
-    ++head_;
   }
 
   void file(Event event) {
@@ -129,29 +122,67 @@ class EventList {
     if (bucket.capacity() > roomy) bucket.shrink_to_fit();
   }
 
-  [[gnu::noinline]] void extend_run() {
+  template <class Due>
+  [[gnu::noinline]] void extend_run(Due due) {
     run_.erase(run_.begin(), run_.begin() + static_cast<std::ptrdiff_t>(head_));
     head_ = 0;
-    while (run_.size() < 3 * lookahead && filed_ > 0) {
+    while (run_.size() < 2 * lookahead && filed_ > 0) {
+      // A run that reached far ahead would send many new events to the heap.
+      const std::size_t most = std::clamp(filed_ / 16, small, sortable);
       std::vector<Event>& bucket = take_first_bucket();
-      if (bucket.size() <= sortable) {
-        for (const Event& event : bucket) insert_in_run(event);
-      } else if (const auto [least, most] = std::ranges::minmax(bucket, earlier); least.time == most.time) {
-        run_.insert(run_.end(), bucket.begin(), bucket.end());
-      } else {
-        base_ = static_cast<std::uint64_t>(least.time.ns());
-        for (const Event& event : bucket) file(event);
+      if (bucket.size() <= most) {
+        // Without a branch, the cache misses of `due` overlap.
+        std::size_t kept = 0;
+        for (const Event event : bucket) {
+          bucket[kept] = event;
+          kept += due(event.time, event.item) ? 1 : 0;
+        }
+        bucket.resize(kept);
       }
+      if (!bucket.empty()) sort_or_split(bucket, bucket.size() <= most);
       recycle(bucket);
     }
-    covered_ = run_.back().time;
-    base_ = static_cast<std::uint64_t>(covered_.ns());
   }
-  void insert_in_run(Event event) {
-    run_.push_back(event);
-    Event* place = &run_.back();
-    for (; place != run_.data() && place[-1].time > event.time; --place) *place = place[-1];
-    *place = event;
+
+  void sort_or_split(const std::vector<Event>& bucket, bool is_sortable) {
+    std::int64_t least = never.ns();
+    std::int64_t most = 0;
+    for (const Event& event : bucket) {
+      least = std::min(least, event.time.ns());
+      most = std::max(most, event.time.ns());
+    }
+    if (least == most) {
+      run_.insert(run_.end(), bucket.begin(), bucket.end());
+    } else if (!is_sortable || !sort_into_run(bucket, least, most)) {
+      base_ = static_cast<std::uint64_t>(least);
+      covered_ = Time::from_ns(least - 1);
+      for (const Event& event : bucket) file(event);
+      return;
+    }
+    base_ = static_cast<std::uint64_t>(most);
+    covered_ = Time::from_ns(most);
+  }
+
+  /// Spreads the events over more bins than there are of them, which leaves few out of order. Does nothing,
+  /// and returns false, if they are too bunched for that.
+  bool sort_into_run(const std::vector<Event>& bucket, std::int64_t least, std::int64_t most) {
+    const auto span = static_cast<std::uint64_t>(most - least);
+    const int shift = std::max(0, static_cast<int>(std::bit_width(span) - std::bit_width(bucket.size())) - 1);
+    const auto bin = [&](const Event& event) {
+      return static_cast<std::uint64_t>(event.time.ns() - least) >> shift;
+    };
+    bins_.assign((span >> shift) + 1, 0);
+    std::size_t pairs = 0;
+    for (const Event& event : bucket) pairs += bins_[bin(event)]++;
+    if (pairs > small * bucket.size()) return false;
+    std::exclusive_scan(bins_.begin(), bins_.end(), bins_.begin(), 0U);
+    run_.resize(run_.size() + bucket.size());
+    Event* const first = &*(run_.end() - static_cast<std::ptrdiff_t>(bucket.size()));
+    for (const Event& event : bucket) first[bins_[bin(event)]++] = event;
+    for (Event* next = first + 1; next < first + bucket.size(); ++next) {
+      for (Event* at = next; at != first && at->time < at[-1].time; --at) std::swap(*at, at[-1]);
+    }
+    return true;
   }
 
   [[gnu::noinline]] std::vector<Event> take_all() {
@@ -189,6 +220,7 @@ class EventList {
   unsigned used_levels_ = 0;
   std::array<std::uint64_t, levels> used_digits_{};
   std::vector<std::vector<Event>> wheel_;
+  std::vector<std::uint32_t> bins_;
 };
 
 }  // namespace simweft

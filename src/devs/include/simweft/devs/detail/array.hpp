@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdlib>
-#include <new>
 #include <type_traits>
 #include <utility>
 
 namespace simweft::detail {
+
+/// As realloc, but it throws, and asks for huge pages for a large size.
+void* reallocate(void* memory, std::size_t size);
 
 /// A vector of plain data that grows by realloc. A large one grows without a copy, so its peak memory is its
 /// size.
@@ -43,9 +45,7 @@ class Array {
     const std::size_t count = size();
     const std::size_t capacity = 2 * count + 8;
     // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
-    void* memory = std::realloc(static_cast<void*>(begin_), capacity * sizeof(T));
-    if (memory == nullptr) throw std::bad_alloc();
-    begin_ = static_cast<T*>(memory);
+    begin_ = static_cast<T*>(reallocate(static_cast<void*>(begin_), capacity * sizeof(T)));
     end_ = begin_ + count;
     limit_ = begin_ + capacity;
   }
