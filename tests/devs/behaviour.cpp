@@ -16,7 +16,8 @@ Shape random_shape(Random& random, int depth) {
   Shape shape{random.bits()};
   if (depth == 0) return shape;
   const std::uint64_t count = 1 + random.below(4);
-  for (std::uint64_t i = 0; i < count; ++i) shape.parts.push_back(random_shape(random, random.chance(0.5) ? depth - 1 : 0));
+  for (std::uint64_t i = 0; i < count; ++i)
+    shape.parts.push_back(random_shape(random, random.chance(0.5) ? depth - 1 : 0));
   for (std::uint64_t i = random.below(5 * count + 4); i > 0; --i) {
     const int from = static_cast<int>(random.below(count + 1)) - 1;
     const int to = static_cast<int>(random.below(count + 1)) - 1;
@@ -40,8 +41,9 @@ std::vector<std::pair<std::uint32_t, int>> Behaviour::outputs() const {
 }
 
 std::string Behaviour::transition(Tag tag, PartId id, bool imminent, Duration elapsed, const Bags& bags) {
-  std::string line = fmt::format("{}: {} {} after {} [{}] [{}]", to_string(tag), id.id, imminent ? "imminent" : "woken",
-                                 to_string(elapsed), fmt::join(bags[0], " "), fmt::join(bags[1], " "));
+  std::string line =
+      fmt::format("{}: {} {} after {} [{}] [{}]", to_string(tag), id.id, imminent ? "imminent" : "woken",
+                  to_string(elapsed), fmt::join(bags[0], " "), fmt::join(bags[1], " "));
   hash = hash_bytes(line, hash);
   return line;
 }

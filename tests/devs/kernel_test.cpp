@@ -3,6 +3,8 @@
 #include <memory>
 
 #include "script.hpp"
+#include "simweft/core/encoding.hpp"
+#include "simweft/models/std/channel.hpp"
 #include "support/errors.hpp"
 
 namespace simweft::test {
@@ -11,7 +13,8 @@ namespace {
 TEST(Kernel, DecimalPeriodsShareTheirTicksExactly) {
   int shared = 0;
   Kernel kernel(Bench{[&](auto& parts) {
-    const auto probe = parts.add("probe", Probe<>{[&](const auto& in, auto&) { shared += in.size() == 2 ? 1 : 0; }});
+    const auto probe =
+        parts.add("probe", Probe<>{[&](const auto& in, auto&) { shared += in.size() == 2 ? 1 : 0; }});
     parts.link(parts.add("fast", Ticker<>{parse_duration("0.1 s")}).out.out, probe.in.in);
     parts.link(parts.add("slow", Ticker<>{parse_duration("0.3 s")}).out.out, probe.in.in);
   }});
@@ -76,11 +79,14 @@ struct Late {
 };
 
 TEST(Kernel, ABadTimeAdvanceNamesTheModelTheTimeAndTheValue) {
-  const auto run = [](const Late& late) { Kernel(Bench{[&](auto& parts) { parts.add("late", late); }}).run(never); };
+  const auto run = [](const Late& late) {
+    Kernel(Bench{[&](auto& parts) { parts.add("late", late); }}).run(never);
+  };
   EXPECT_ERROR(run({[] { return -2s; }}), "model.late at 3 s", "-2 s");
-  EXPECT_ERROR(run({[] { return seconds(std::nan("")); }}), "model.late at 3 s", "nan");
+  EXPECT_ERROR(run({[] { return seconds(std::nan("")); }}), "model.late at 3 s", "NaN");
   EXPECT_ERROR(run({[] { return 2ns; }, Duration::from_ns(INT64_MAX - 1)}), "model.late at", "292 years");
-  EXPECT_ERROR(run({[]() -> Duration { throw std::out_of_range("no such row"); }}), "model.late at 3 s: no such row");
+  EXPECT_ERROR(run({[]() -> Duration { throw std::out_of_range("no such row"); }}),
+               "model.late at 3 s: no such row");
 }
 
 struct Echo {
@@ -121,9 +127,29 @@ TEST(Kernel, ConvertsUnitsAndRefusesOtherDimensions) {
   }}).run(1s);
   EXPECT_EQ(metres, 7800);
   const Bench wrong{[](auto& parts) {
-    parts.link(parts.add("scout", Ticker<double, "km">{}).out.out, parts.add("radio", Probe<double, "W">{}).in.in);
+    parts.link(parts.add("scout", Ticker<double, "km">{}).out.out,
+               parts.add("radio", Probe<double, "W">{}).in.in);
   }};
   EXPECT_ERROR(Kernel{wrong}, "model.scout.out", "model.radio.in", "length");
+}
+
+TEST(Kernel, ANumberKeepsItsUnitThroughPortsOfAnyTypeAndThroughSaving) {
+  double metres = 0;
+  const Bench bench{[&](auto& parts) {
+    const auto hold = parts.template add<standard::Delay<Value>>("hold");
+    const Probe<double, "m"> probe{[&](const auto& in, auto&) { metres = in.front(); }};
+    parts.link(parts.add("scout", Ticker<double, "km">{1s, 1, 7.8}).out.out, hold.in.in);
+    parts.link(hold.out.out, parts.add("map", probe).in.in);
+  }};
+  Kernel first(bench);
+  first.run(1s);
+  std::string bytes;
+  encode(bytes, first.save().value());
+  std::string_view rest = bytes;
+  Kernel second(bench);
+  second.restore(decode(rest));
+  second.run(2s);
+  EXPECT_EQ(metres, 7800);
 }
 
 TEST(Kernel, StoresAPayloadOnceAndDestroysItAfterTheStep) {
@@ -155,7 +181,8 @@ TEST(Kernel, CarriesLargeAndOveralignedPayloads) {
                                      EXPECT_EQ(large.text[0], received++ % 40);
                                    }
                                  }});
-    for (char i = 0; i < 40; ++i) parts.link(parts.add("sender", i, Ticker<Large>{1s, 2, {{i}}}).out.out, probe.in.in);
+    for (char i = 0; i < 40; ++i)
+      parts.link(parts.add("sender", i, Ticker<Large>{1s, 2, {{i}}}).out.out, probe.in.in);
   }}).run(never);
   EXPECT_EQ(received, 80);
 }
@@ -181,9 +208,10 @@ TEST(Kernel, RefusesBadStructuresWithThePath) {
     Kernel(Bench{[&](auto& parts) { parts.add("inner", Bench{wire}); }});
   };
   EXPECT_ERROR(build([](auto& parts) { parts.link(parts.in.in, parts.out.out); }), "model.inner", "straight");
-  EXPECT_ERROR(build([](auto& parts) { parts.link(parts.add("a", Echo{}).in.in, parts.out.out); }), "model.inner.a.in",
-               "starts at");
-  EXPECT_ERROR(build([](auto& parts) { parts.link(parts.in.in, parts.add("a", Echo{}).out.out); }), "ends at");
+  EXPECT_ERROR(build([](auto& parts) { parts.link(parts.add("a", Echo{}).in.in, parts.out.out); }),
+               "model.inner.a.in", "starts at");
+  EXPECT_ERROR(build([](auto& parts) { parts.link(parts.in.in, parts.add("a", Echo{}).out.out); }),
+               "ends at");
   EXPECT_ERROR(build([](auto& parts) {
                  for (const char* name : {"a", "b", "a"}) parts.add(name, Echo{});
                }),

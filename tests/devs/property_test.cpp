@@ -119,7 +119,8 @@ std::size_t compare_with_reference(std::uint64_t seed) {
 
     ReferenceKernel::Messages outputs;
     if (tag == kernel->next()) {
-      kernel->output(tag, [&](std::uint32_t port, const Value& value) { outputs.emplace_back(port, value.integer()); });
+      kernel->output(
+          tag, [&](std::uint32_t port, const Value& value) { outputs.emplace_back(port, value.integer()); });
     }
     for (const auto& [port, value] : inputs) kernel->input(tag, port, value);
     kernel->transition(tag);

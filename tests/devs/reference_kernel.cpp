@@ -17,7 +17,8 @@ PartId ReferenceKernel::build(const Shape& shape, std::uint64_t parent) {
   models_.emplace(id.id, Model{parent, shape.parts.empty(), Behaviour(shape.seed)});
   std::map<int, PartId> ids{{Shape::own, id}};
   for (const Shape& part : shape.parts) ids.emplace(static_cast<int>(ids.size()) - 1, build(part, id.id));
-  for (const Shape::Wire& wire : shape.wires) link({ids[wire.from], wire.from_port}, {ids[wire.to], wire.to_port});
+  for (const Shape::Wire& wire : shape.wires)
+    link({ids[wire.from], wire.from_port}, {ids[wire.to], wire.to_port});
   return id;
 }
 
@@ -27,7 +28,8 @@ PartId ReferenceKernel::clone() {
 }
 
 void ReferenceKernel::unlink(Plug from, Plug to) {
-  links_.erase(std::ranges::find(links_, std::pair<End, End>{{from.part.id, from.port}, {to.part.id, to.port}}));
+  links_.erase(
+      std::ranges::find(links_, std::pair<End, End>{{from.part.id, from.port}, {to.part.id, to.port}}));
 }
 
 void ReferenceKernel::erase(std::uint64_t id) {
@@ -57,7 +59,8 @@ void ReferenceKernel::route(End at, int value) {
   }
 }
 
-ReferenceKernel::Messages ReferenceKernel::step(Tag tag, const Messages& inputs, std::vector<std::string>& trace) {
+ReferenceKernel::Messages ReferenceKernel::step(Tag tag, const Messages& inputs,
+                                                std::vector<std::string>& trace) {
   active_.clear();
   for (const auto& [id, model] : models_) {
     if (model.next == tag) active_.push_back(id);

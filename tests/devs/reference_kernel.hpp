@@ -6,8 +6,8 @@
 
 namespace simweft::test {
 
-/// Parallel DEVS with structure changes, by the book: it scans every model at every step, and follows each message
-/// link by link.
+/// Parallel DEVS with structure changes, by the book: it scans every model at every step, and follows each
+/// message link by link.
 class ReferenceKernel final : Editor {
  public:
   using Messages = std::vector<std::pair<std::uint32_t, int>>;
@@ -41,7 +41,9 @@ class ReferenceKernel final : Editor {
   PartId clone() override;
   PartId add(const Shape& shape) override { return build(shape, parent().id); }
   Behaviour& state(PartId part) override { return models_.at(part.id).state; }
-  void link(Plug from, Plug to) override { links_.push_back({{from.part.id, from.port}, {to.part.id, to.port}}); }
+  void link(Plug from, Plug to) override {
+    links_.push_back({{from.part.id, from.port}, {to.part.id, to.port}});
+  }
   void unlink(Plug from, Plug to) override;
   void remove(PartId part) override { doomed_.push_back(part.id); }
 

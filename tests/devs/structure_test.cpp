@@ -78,8 +78,8 @@ TEST(Structure, FindsItsSiblingsByNameAndType) {
     const auto probe = structure.template part<Probe<>>("probe");
     if (state.steps == 1) structure.link(structure.self().out.out, probe.in.in);
     if (state.steps >= 3) structure.unlink(structure.self().out.out, probe.in.in);
-    if (state.steps == 2) EXPECT_ERROR(structure.template part<Changer>("probe"), "another type");
-    if (state.steps == 2) EXPECT_ERROR(structure.state(probe), "only a new model");
+    EXPECT_ERROR(structure.template part<Changer>("probe"), "another type");
+    EXPECT_ERROR(structure.state(probe), "only a new model");
   }};
   Kernel kernel(Bench{[&](auto& parts) {
     parts.add("changer", changer);
