@@ -8,9 +8,9 @@
 namespace simweft::test {
 namespace {
 
-class Script final : public Simulator {
+class ScriptedSender final : public Simulator {
  public:
-  explicit Script(std::vector<std::pair<Time, Value>> lines) : lines_(std::move(lines)) {
+  explicit ScriptedSender(std::vector<std::pair<Time, Value>> lines) : lines_(std::move(lines)) {
     std::ranges::stable_sort(lines_, {}, &std::pair<Time, Value>::first);
   }
 
@@ -66,7 +66,7 @@ void Rig::add(const std::string& name, std::unique_ptr<Simulator> model, Duratio
 }
 
 void Rig::add_script(const std::string& name, std::vector<std::pair<Time, Value>> lines) {
-  add(name, std::make_unique<Script>(std::move(lines)));
+  add(name, std::make_unique<ScriptedSender>(std::move(lines)));
 }
 
 Bus& Rig::bus() {
