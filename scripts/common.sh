@@ -44,8 +44,8 @@ use_python_tools() {
   export PATH=$VIRTUAL_ENV/bin:$PATH
 }
 
-# build PRESET [CMAKE_OPTION...]
+# build PRESET [CMAKE_OPTION...]: goes on past a file that fails, to show every error.
 build() {
   cmake --log-level=WARNING --preset "$@" >/dev/null
-  cmake --build --preset "$1" --parallel "$jobs"
+  cmake --build --preset "$1" --parallel "$jobs" -- -k 0
 }

@@ -1,4 +1,4 @@
-find_package(SQLite3 REQUIRED)
-find_package(Boost REQUIRED)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
+find_package(Boost CONFIG REQUIRED)
 
-simweft_part(results USES bus LIBRARIES SQLite::SQLite3 Boost::headers)
+simweft_part(results USES bus LIBRARIES PkgConfig::sqlite Boost::headers)

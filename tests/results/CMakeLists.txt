@@ -1,2 +1,2 @@
-find_package(SQLite3 REQUIRED)
-target_link_libraries(test_results PRIVATE SQLite::SQLite3)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
+target_link_libraries(test_results PRIVATE PkgConfig::sqlite)
