@@ -26,6 +26,7 @@ std::vector<Workload> workloads() {
       {"life", {"SIDE", "GENERATIONS"}, life},
       {"grow", {"MEMBERS", "sync|async"}, grow},
       {"ring", {"SIMULATORS", "HOPS"}, ring},
+      {"ring-mpi", {"SIMULATORS", "HOPS"}, ring_mpi},
       {"fan", {"SIMULATORS", "HOPS"}, fan},
       {"busy", {"THREADS", "STEPS", "DRAWS"}, busy},
       {"record", {"RUNS", "ROWS", "numbers|records", "FILE"}, record},
@@ -36,7 +37,8 @@ int run_workload(const Arguments& arguments) {
   std::string usage = "usage: simweft-bench WORKLOAD ARGS...\n";
   for (const Workload& workload : workloads()) {
     if (arguments.words.size() == workload.arguments.size() + 1 && arguments.words.front() == workload.name) {
-      fmt::print("{}\n", to_json(Value::record(workload.run(arguments))));
+      const Figures figures = workload.run(arguments);
+      if (!figures.empty()) fmt::print("{}\n", to_json(Value::record(figures)));
       return 0;
     }
     usage += fmt::format("  {} {}\n", workload.name, fmt::join(workload.arguments, " "));

@@ -4,6 +4,7 @@
 
 #include "simweft/bus/bus.hpp"
 #include "simweft/core/random.hpp"
+#include "simweft/mpi/job.hpp"
 #include "workloads.hpp"
 
 namespace simweft::bench {
@@ -60,10 +61,14 @@ class Cruncher final : public TokenSender {
   std::int64_t draws_;
 };
 
-CouplingScheme relays(std::uint32_t count, std::int64_t& hops) {
+/// With `ranks`, neighbours are on different ones.
+CouplingScheme relays(std::uint32_t count, std::int64_t& hops, const Ranks* ranks = nullptr) {
   CouplingScheme scheme;
   for (std::uint32_t i = 0; i < count; ++i) {
-    scheme.add(fmt::format("relay{}", i), std::make_unique<Relay>(i == 0, hops));
+    std::unique_ptr<Simulator> relay = std::make_unique<Relay>(i == 0, hops);
+    const unsigned rank = ranks == nullptr ? 0 : i % ranks->size();
+    if (ranks != nullptr && rank != ranks->self()) relay = stand_in(relay->ports());
+    scheme.add(fmt::format("relay{}", i), std::move(relay), {}, rank);
   }
   return scheme;
 }
@@ -81,16 +86,29 @@ Figures run_bus(CouplingScheme& scheme, std::int64_t milliseconds, const BusOpti
   return {{"run_s", timer.lap()}, {"digest", outcome.digest}};
 }
 
-}  // namespace
-
-Figures ring(const Arguments& arguments) {
+Figures run_ring(const Arguments& arguments, Ranks* ranks) {
   const auto count = static_cast<std::uint32_t>(arguments.number(1));
   std::int64_t hops = 0;
-  CouplingScheme scheme = relays(count, hops);
+  CouplingScheme scheme = relays(count, hops, ranks);
   for (std::uint32_t i = 0; i < count; ++i) link_in_1ms(scheme, i, (i + 1) % count);
-  Figures figures = run_bus(scheme, arguments.number(2));
+  Figures figures = run_bus(scheme, arguments.number(2), {.ranks = ranks});
+  if (ranks != nullptr) {
+    const std::vector<std::string> counts = share(*ranks, std::to_string(std::exchange(hops, 0)));
+    for (const std::string& text : counts) hops += std::stoll(text);
+  }
   figures.push_back({"hops", hops});
   return figures;
+}
+
+}  // namespace
+
+Figures ring(const Arguments& arguments) { return run_ring(arguments, nullptr); }
+
+/// Under `mpirun`: every hop goes to another rank.
+Figures ring_mpi(const Arguments& arguments) {
+  const std::unique_ptr<Ranks> ranks = mpi::world();
+  Figures figures = run_ring(arguments, ranks.get());
+  return ranks->self() == 0 ? figures : Figures();
 }
 
 /// One simulator sends to all others, and each of them answers.

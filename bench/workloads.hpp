@@ -38,6 +38,7 @@ Figures phold(const Arguments& arguments);
 Figures life(const Arguments& arguments);
 Figures grow(const Arguments& arguments);
 Figures ring(const Arguments& arguments);
+Figures ring_mpi(const Arguments& arguments);
 Figures fan(const Arguments& arguments);
 Figures busy(const Arguments& arguments);
 Figures record(const Arguments& arguments);

@@ -29,7 +29,26 @@ RankController::RankController(System& system, Ranks& ranks)
   }
 }
 
+/// Where a rank has left or died, there is no settling with the others.
+template <class Work>
+void RankController::unless_lost(Work work) {
+  try {
+    system_.attempt(work);
+  } catch (const Error&) {
+    system_.interrupted = false;
+    system_.halt({system_.reached, 0, current_run_error({}, system_.reached)});
+  }
+}
+
 void RankController::run() {
+  unless_lost([&] { take_turns(); });
+}
+
+void RankController::finish() {
+  unless_lost([&] { settle(); });
+}
+
+void RankController::take_turns() {
   if (!agree()) return;
   // What stops one rank goes out in its next letter. Only what all know may end the loop, or one would be
   // left waiting for the others.
@@ -52,9 +71,8 @@ void RankController::correspond(Write write, Read read, bool watchful) {
     write_status(post_.letter(rank));
     write(rank, post_.letter(rank));
   }
-  post_.swap([&](unsigned rank) {
-    if (watchful) wait_for(rank);
-  });
+  overdue_ = 0;
+  post_.swap([&](unsigned rank) { wait_for(rank, watchful); });
   for (unsigned rank = 0; rank < size_; ++rank) {
     if (rank == self_) continue;
     std::string_view in = post_.letter(rank);
@@ -80,7 +98,15 @@ void RankController::read_status(std::string_view& in) {
 
 /// Names the simulator that the other rank is most likely busy with, and passes on what must end its wait.
 /// The next poll finds the same cause again, so this rank's status need not change in the middle of a swap.
-void RankController::wait_for(unsigned rank) {
+void RankController::wait_for(unsigned rank, bool watchful) {
+  // When a rank dies, `mpirun` asks the others to stop and kills them a second later. The results have to say
+  // so before then.
+  if (system_.monitor.interrupted() && ++overdue_ > 300ms / Monitor::patience) {
+    std::vector<std::string_view> names;
+    for (const StationId id : residents_[rank]) names.emplace_back(*system_.names[id]);
+    throw Error(fmt::format("rank {} ({}) has died or does not answer", rank, fmt::join(names, ", ")));
+  }
+  if (!watchful) return;
   const auto first =
       std::ranges::min_element(residents_[rank], {}, [&](StationId id) { return earliest_[id]; });
   try {

@@ -19,7 +19,7 @@ class RankController final : public Controller {
   RankController(System& system, Ranks& ranks);
 
   void run() override;
-  void finish() override { settle(); }
+  void finish() override;
 
  private:
   bool is_local(StationId id) const { return homes_[id] == self_; }
@@ -27,8 +27,11 @@ class RankController final : public Controller {
   void correspond(Write write, Read read, bool watchful);
   void write_status(std::string& out) const;
   void read_status(std::string_view& in);
-  void wait_for(unsigned rank);
+  void wait_for(unsigned rank, bool watchful);
+  template <class Work>
+  void unless_lost(Work work);
 
+  void take_turns();
   bool agree();
   Tag exchange();
   void write_traffic(unsigned rank, std::string& out);
@@ -53,6 +56,8 @@ class RankController final : public Controller {
   /// For each of this rank's batches of entries that rank 0 still holds: its last tag and its size.
   Fifo<std::pair<Tag, std::size_t>> batches_;
   std::size_t backlog_ = 0;
+  /// How often the present swap was found waiting after an interruption.
+  int overdue_ = 0;
 };
 
 }  // namespace simweft::bus

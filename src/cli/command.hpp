@@ -7,6 +7,10 @@
 #include <string>
 #include <vector>
 
+namespace simweft {
+class Ranks;
+}
+
 namespace simweft::cli {
 
 /// The program's exit statuses.
@@ -38,6 +42,9 @@ class Arguments {
   std::optional<std::int64_t> integer(const std::string& name, std::int64_t least,
                                       std::int64_t most = INT64_MAX) const;
 
+  /// With --mpi, the ranks that share the command's work.
+  Ranks* ranks = nullptr;
+
  private:
   std::map<std::string, std::vector<std::string>> given_;
 };
@@ -48,6 +55,8 @@ struct Command {
   std::vector<Flag> flags;
   /// An InputError from it gives the exit status 2, Interrupted 130, and any other Error 1.
   std::function<Exit(const Arguments&)> run;
+  /// What ranks other than 0 do in its place, for a command with --mpi. Rank 0 reports what it throws.
+  std::function<void(const Arguments&)> assist;
 };
 
 Command new_command();

@@ -8,6 +8,7 @@
 #include "console.hpp"
 #include "simweft/core/error.hpp"
 #include "simweft/core/version.hpp"
+#include "simweft/mpi/job.hpp"
 
 namespace simweft::cli {
 namespace {
@@ -60,6 +61,19 @@ void refuse_extras(const CLI::App& app, const std::vector<std::string>& known, c
                     suggest(extra->substr(0, extra->find('=')), known, word + "s")});
 }
 
+/// Under MPI only rank 0 prints and has an exit status, since `mpirun` kills the others when one has failed.
+Exit carry_out(const Command& command, Arguments arguments) {
+  if (!arguments.has("--mpi")) return command.run(arguments);
+  Exit status = finished;
+  mpi::run_job(*mpi::world(), [&](Ranks& ranks) {
+    arguments.ranks = &ranks;
+    if (ranks.self() != 0) return command.assist(arguments);
+    status = command.run(arguments);
+    flush_output();
+  });
+  return status;
+}
+
 Exit dispatch(int count, char** words) {
   const std::vector<Command> all = commands();
   CLI::App app("Simweft couples simulators into one system, and answers questions about it.", "simweft");
@@ -85,7 +99,7 @@ Exit dispatch(int count, char** words) {
       if (option->nonpositional()) flags.push_back(option->get_name());
     }
     refuse_extras(parser, flags, "flag");
-    return command.run(arguments_of(parser, command));
+    return carry_out(command, arguments_of(parser, command));
   }
   std::fputs(app.help().c_str(), stderr);
   return bad_input;

@@ -70,11 +70,27 @@ void print_run_text(const Run::Stored& stored, const std::string& path) {
   print_table(rows);
 }
 
-Run::Stored make_run(const Arguments& arguments) {
-  Monitor monitor(print_log, catch_signals());
+RunOptions run_options(const Arguments& arguments) {
   const RunOptions options{
       .replication = static_cast<std::uint64_t>(arguments.integer("--replication", 0).value_or(0)),
-      .threads = threads_of(arguments).value_or(1)};
+      .threads = threads_of(arguments).value_or(1),
+      .ranks = arguments.ranks};
+  if (options.ranks != nullptr && options.threads > 1) {
+    throw InputError(
+        {{"--threads"}, "a run with --mpi has one thread on each rank", "start more ranks instead"});
+  }
+  return options;
+}
+
+void assist_run(const Arguments& arguments) {
+  Monitor monitor(print_log, catch_signals());
+  const RunOptions options = run_options(arguments);
+  Run(load_scenario(arguments, monitor), monitor, options).execute();
+}
+
+Run::Stored make_run(const Arguments& arguments) {
+  Monitor monitor(print_log, catch_signals());
+  const RunOptions options = run_options(arguments);
   const Scenario scenario = load_scenario(arguments, monitor);
   const ProgressLine progress(RunProgress(monitor, scenario.provenance().until));
   // The file is opened only once the input is known to be good, and outlives the run that streams to it.
@@ -114,7 +130,7 @@ Command run_command() {
   return {"run", "Run a scenario once, and add the run to a results file",
           running_flags("How many simulators may work at the same time (default: 1)",
                         {{"--replication", "N", "Draw the random numbers of this replication of a study"}}),
-          run_scenario};
+          run_scenario, assist_run};
 }
 
 }  // namespace simweft::cli

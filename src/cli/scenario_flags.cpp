@@ -19,6 +19,7 @@ std::vector<Flag> running_flags(const std::string& threads_help, const std::vect
   std::vector<Flag> flags = scenario_flags({
       {"-o,--output", "FILE", "The results file to add to (default: the scenario's name with .db)"},
       {"--threads", "N", threads_help},
+      {"--mpi", "", "Under mpirun: share the work between the ranks"},
       {"--json", "", "Print one JSON object"},
   });
   flags.insert(flags.end(), more.begin(), more.end());

@@ -10,7 +10,7 @@ namespace simweft::cli {
 
 /// SCENARIO, --set, --seed and --until, and then `more`.
 std::vector<Flag> scenario_flags(const std::vector<Flag>& more = {});
-/// The same with -o, --threads and --json, for the commands that make runs.
+/// The same with -o, --threads, --mpi and --json, for the commands that make runs.
 std::vector<Flag> running_flags(const std::string& threads_help, const std::vector<Flag>& more = {});
 
 /// --set, --seed and --until.

@@ -4,6 +4,7 @@ simweft_part(
   scenario
   USES results
        resolution
+       mpi
        process
        builtin
        simulator_devs

@@ -5,6 +5,8 @@
 
 #include "plan.hpp"
 #include "simweft/adapter/adapter.hpp"
+#include "simweft/mpi/job.hpp"
+#include "simweft/mpi/placement.hpp"
 
 namespace simweft {
 namespace {
@@ -17,7 +19,8 @@ class Assembly {
       : parts_(parts), plan_(plan), options_(options), monitor_(monitor), problems_(problems) {}
 
   void build() {
-    for (const SimulatorPlan& simulator : plan_.simulators) add(simulator);
+    std::vector<mpi::Creation> creations = create_all();
+    for (std::size_t i = 0; i < creations.size(); ++i) add(plan_.simulators[i], creations[i]);
     if (!absent_.empty()) mute_mentions_of_absent();
     for (const LinkPlan& link : plan_.links) connect(link);
     if (absent_.empty()) link_formal_data(plan_, parts_.scheme);
@@ -35,25 +38,48 @@ class Assembly {
             plan_.provenance.until, plan_.provenance.start, monitor_};
   }
 
-  void add(const SimulatorPlan& simulator) {
-    const bool made = simulator.blueprint && problems_.attempt(simulator.at, [&] { create(simulator); });
-    if (!made || made_.empty() || made_.back() != &simulator) absent_.insert(simulator.name);
+  bool runs_here(unsigned rank) const { return options_.ranks == nullptr || rank == options_.ranks->self(); }
+
+  std::vector<mpi::Creation> create_all() {
+    std::vector<mpi::Creation> creations(plan_.simulators.size());
+    if (options_.ranks != nullptr) {
+      const std::vector<unsigned> homes = place_simulators(plan_, *options_.ranks, problems_);
+      for (std::size_t i = 0; i < homes.size(); ++i) creations[i].rank = homes[i];
+    }
+    mpi::together(options_.ranks, [&] {
+      for (std::size_t i = 0; i < creations.size(); ++i) {
+        const SimulatorPlan& simulator = plan_.simulators[i];
+        if (!simulator.blueprint || !runs_here(creations[i].rank)) continue;
+        problems_.attempt(simulator.at, [&] { create(simulator, creations[i]); });
+      }
+    });
+    if (options_.ranks != nullptr) mpi::share_creations(*options_.ranks, creations);
+    return creations;
   }
 
-  void create(const SimulatorPlan& simulator) {
+  void create(const SimulatorPlan& simulator, mpi::Creation& creation) {
     try {
       monitor_.working(monitor_.intern(simulator.name));
-      parts_.scheme.add(simulator.name,
-                        formal::adapt(simulator.blueprint->create(setup_of(simulator)), simulator.interface),
-                        simulator.step);
-      made_.push_back(&simulator);
+      creation.simulator =
+          formal::adapt(simulator.blueprint->create(setup_of(simulator)), simulator.interface);
     } catch (const InputError&) {
       throw;
     } catch (...) {
-      const RunError failure = current_run_error(simulator.name, {});
+      creation.failure = current_run_error(simulator.name, {});
+    }
+  }
+
+  void add(const SimulatorPlan& simulator, mpi::Creation& creation) {
+    if (creation.simulator) {
+      parts_.scheme.add(simulator.name, std::move(creation.simulator), simulator.step, creation.rank);
+      made_.push_back(&simulator);
+      return;
+    }
+    absent_.insert(simulator.name);
+    if (const auto& failure = creation.failure) {
       parts_.failures.push_back({simulator.at,
-                                 fmt::format("{} failed to start: {}", failure.source(), failure.cause()),
-                                 failure.hint()});
+                                 fmt::format("{} failed to start: {}", failure->source(), failure->cause()),
+                                 failure->hint()});
       if (!parts_.stopped) parts_.stopped = Outcome{.status = Status::failed, .failure = failure};
     }
   }
@@ -91,6 +117,7 @@ class Assembly {
   }
 
   void check_use(std::uint32_t position) {
+    if (!runs_here(parts_.scheme.participants()[position].rank)) return;
     std::vector<bool> used(parts_.scheme.participants()[position].simulator->ports().outputs.size());
     for (std::uint32_t port = 0; port < used.size(); ++port) {
       const Endpoint output{position, port};

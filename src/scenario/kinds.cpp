@@ -41,6 +41,7 @@ SimulatorPlan read_simulator(const Setting& table, const Reading& reading, Probl
 
   Section section(table, problems);
   plan.step = section.period("step").value_or(Duration{});
+  plan.rank = section.integer("rank", 0);
   plan.interface = formal::read_interface(plan.name, section, reading.classes);
   // Without a kind there is no telling which of the other keys are right.
   const auto kind = section.choice("kind", names, Section::Need::required);

@@ -18,6 +18,8 @@ struct SimulatorPlan {
   /// Null if its keys have problems.
   std::unique_ptr<const Blueprint> blueprint;
   Duration step;
+  /// Where it is to run under MPI.
+  std::optional<std::uint64_t> rank;
   formal::Interface interface;
 };
 
@@ -70,6 +72,10 @@ std::optional<LinkPlan> read_link(const Setting& table, const std::vector<Simula
 
 /// The simulator that "simulator.port" names, or null.
 const SimulatorPlan* owner_of(std::string_view path, const std::vector<SimulatorPlan>& simulators);
+
+/// The rank of each of the plan's simulators. Every rank calls this, and it throws an InputError unless all
+/// have the same plan.
+std::vector<unsigned> place_simulators(const SystemPlan& plan, Ranks& ranks, Problems& problems);
 
 /// The simulators of one run, linked, with its observers.
 struct RunParts {

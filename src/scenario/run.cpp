@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "plan.hpp"
+#include "simweft/mpi/job.hpp"
 
 namespace simweft {
 
@@ -10,9 +11,11 @@ Run::Run(const Scenario& scenario, Monitor& monitor, const RunOptions& options)
     : plan_(scenario.plan_), monitor_(monitor), options_(options) {
   Problems problems;
   parts_ = std::make_unique<RunParts>(*plan_, options_, monitor_, problems);
-  if (problems.empty()) return;
-  for (const auto& [at, message, hint] : parts_->failures) problems.add(at, message, hint);
-  problems.throw_if_any();
+  mpi::together(options_.ranks, [&] {
+    if (problems.empty()) return;
+    for (const auto& [at, message, hint] : parts_->failures) problems.add(at, message, hint);
+    problems.throw_if_any();
+  });
 }
 
 Run::~Run() = default;
@@ -34,7 +37,8 @@ const Measures& Run::measures() const { return *parts_->measures; }
 RunResult Run::run_bus() {
   if (parts_->stopped) return {.outcome = *parts_->stopped};
   const auto start = std::chrono::steady_clock::now();
-  Bus bus(parts_->scheme, monitor_, {.max_microsteps = plan_->max_microsteps, .threads = options_.threads});
+  Bus bus(parts_->scheme, monitor_,
+          {.max_microsteps = plan_->max_microsteps, .threads = options_.threads, .ranks = options_.ranks});
   if (!parts_->measures->idle()) bus.observe(*parts_->measures);
   if (!parts_->recorder->idle()) bus.observe(*parts_->recorder);
   RunResult result{.outcome = bus.run(plan_->provenance.until)};

@@ -22,9 +22,9 @@ inline void on_thread_ranks(unsigned size, const std::function<void(Ranks&)>& wo
 
     unsigned size() const override { return count; }
     unsigned self() const override { return rank; }
-    void send(unsigned to, const std::string& letter) override {
+    void send(unsigned to, std::string letter) override {
       const std::lock_guard lock(boxes.mutex);
-      boxes.letters[rank * count + to].push(letter);
+      boxes.letters[rank * count + to].push(std::move(letter));
     }
     bool receive(unsigned from, std::string& letter) override {
       const std::lock_guard lock(boxes.mutex);

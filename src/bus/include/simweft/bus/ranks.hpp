@@ -20,8 +20,9 @@ class Ranks {
   virtual unsigned self() const = 0;
 
   /// Does not block. A long letter moves on only during later calls.
-  virtual void send(unsigned to, const std::string& letter) = 0;
-  /// Takes the next letter from that rank, if one has come. It does not wait for one.
+  virtual void send(unsigned to, std::string letter) = 0;
+  /// Takes the next letter from that rank, if one has come. It does not wait for one, and throws an Error if
+  /// none can come any more.
   virtual bool receive(unsigned from, std::string& letter) = 0;
   /// Waits until all that was sent has left, which may need its receivers to ask for it.
   virtual void flush() = 0;

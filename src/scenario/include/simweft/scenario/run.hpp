@@ -16,6 +16,9 @@ struct RunOptions {
   unsigned threads = 1;
   /// What to record in place of `[record]`.
   std::optional<RecordPlan> record;
+  /// Spreads the simulators over these ranks, each of which makes and executes the run. Only rank 0 gets the
+  /// results.
+  Ranks* ranks = nullptr;
 };
 
 struct RunParts;
