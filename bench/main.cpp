@@ -29,6 +29,7 @@ std::vector<Workload> workloads() {
       {"ring-mpi", {"SIMULATORS", "HOPS"}, ring_mpi},
       {"fan", {"SIMULATORS", "HOPS"}, fan},
       {"busy", {"THREADS", "STEPS", "DRAWS"}, busy},
+      {"updates", {"ENTITIES", "PARTS", "UPDATES"}, updates},
       {"record", {"RUNS", "ROWS", "numbers|records", "FILE"}, record},
   };
 }

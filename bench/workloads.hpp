@@ -37,6 +37,7 @@ Figures devstone(const Arguments& arguments);
 Figures phold(const Arguments& arguments);
 Figures life(const Arguments& arguments);
 Figures grow(const Arguments& arguments);
+Figures updates(const Arguments& arguments);
 Figures ring(const Arguments& arguments);
 Figures ring_mpi(const Arguments& arguments);
 Figures fan(const Arguments& arguments);

@@ -28,6 +28,7 @@ Mapping::Spec publication_spec(const Binding& binding, const Attachment& attachm
                      .at = binding.at("map"),
                      .source_name = attachment.name,
                      .destination_name = class_name(formal)};
+  if (formal.is_object()) spec.excuse = update_field::removed;
   for (std::size_t i = 0; i < spec.to.members.size() - formal.attributes.size(); ++i) {
     spec.unmentioned.push_back({.required = i == update_field::id});
   }
@@ -246,13 +247,6 @@ void Mirror::restore(const Value& state) {
 
 bool is_visible(const Value& view, const Inlet& inlet) {
   return !view.at("removed").boolean() || inlet.uses("removed");
-}
-
-Type switch_message_type(const Class& formal) {
-  Type type = view_type(formal);
-  type.members.push_back({"action", type_of<Action>()});
-  type.members.push_back({"cause", type_of<Cause>()});
-  return type;
 }
 
 std::vector<Value> switch_messages(const Value& order) {

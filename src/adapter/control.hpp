@@ -118,8 +118,7 @@ class Mirror {
 /// Whether the model would notice a view. Removals reach only a model that maps `removed`.
 bool is_visible(const Value& view, const Inlet& inlet);
 
-/// The formal message of a switch for one entity: its view, `action` and `cause`.
-Type switch_message_type(const Class& formal);
+/// An order as one record of switch_message_type() for each entity.
 std::vector<Value> switch_messages(const Value& order);
 
 }  // namespace simweft::formal

@@ -84,7 +84,7 @@ void read_attribute(const Setting& setting, Class& formal, Problems& problems) {
     attribute.aggregate = section.text("aggregate").value_or("");
     attribute.disaggregate = section.text("disaggregate").value_or("");
     attribute.weight = section.text("weight").value_or("");
-    if (std::ranges::count(reserved_names, setting.key) > 0) {
+    if (is_reserved(setting.key)) {
       problems.add(setting.key_at, fmt::format("an attribute cannot be called `{}`", setting.key),
                    fmt::format("the adapter keeps these names: {}", fmt::join(reserved_names, ", ")));
     }
@@ -221,6 +221,15 @@ Type order_type(const Class& formal) {
            {"cause", type_of<Cause>()},
            {"entities", Type::list(view_type(formal))}}};
 }
+
+Type switch_message_type(const Class& formal) {
+  Type type = view_type(formal);
+  type.members.push_back({"action", type_of<Action>()});
+  type.members.push_back({"cause", type_of<Cause>()});
+  return type;
+}
+
+bool is_reserved(std::string_view name) { return std::ranges::count(reserved_names, name) > 0; }
 
 Value make_record(const Type& type, std::span<const Value> first, std::span<const Value> rest) {
   std::vector<Field> fields;

@@ -259,6 +259,7 @@ Mapping::Mapping(const Spec& spec, Problems& problems) {
   Type to = spec.to;
   if (to.is_any() && spec.map.children.empty()) to = spec.from;
   root_ = Compiler(spec, used_, problems).record(spec.map, to, "");
+  root_.excuse = spec.excuse;
 }
 
 bool Mapping::uses(std::string_view field) const { return std::ranges::count(used_, field) > 0; }
@@ -289,7 +290,10 @@ Value Mapping::Slot::make(const Value& source, Time time) {
     try {
       made.emplace_back(field.name, field.make(source, time));
     } catch (const Error& error) {
-      throw Error(fmt::format("for `{}`, {}", field.name, error.message()), error.hint());
+      if (!excuse || made.size() <= *excuse || made[*excuse].value != Value(true)) {
+        throw Error(fmt::format("for `{}`, {}", field.name, error.message()), error.hint());
+      }
+      made.emplace_back(field.name);
     }
   }
   return Value::record(std::move(made));

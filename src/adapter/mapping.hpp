@@ -34,6 +34,8 @@ class Mapping {
     std::vector<Unmentioned> unmentioned;
     /// The formal fields that hold ids, which a model may spell as whole numbers.
     std::vector<std::string> ids;
+    /// The position of a field that, once it is true, excuses the source from giving those after it.
+    std::optional<std::size_t> excuse;
     /// Where a missing line is reported, and what the two sides are called there.
     Location at;
     std::string source_name;
@@ -65,6 +67,7 @@ class Mapping {
     std::optional<MessageExpression> expression;
     std::vector<Slot> fields;
     bool is_record = false;
+    std::optional<std::size_t> excuse;
     Conversion convert;
     Value constant;
     /// Whether the source may lack it, in which case it is the constant.

@@ -6,7 +6,8 @@
 #include <system_error>
 
 #include "command.hpp"
-#include "simweft/core/error.hpp"
+#include "simweft/scenario/drafts.hpp"
+#include "simweft/scenario/file.hpp"
 
 namespace simweft::cli {
 namespace {
@@ -49,8 +50,27 @@ void create_file(const std::filesystem::path& path, const std::string& text) {
   throw InputError({{path.string()}, "cannot write the file: " + cause});
 }
 
+Exit create_skeletons(const std::filesystem::path& scenario) {
+  Problems problems;
+  const Setting settings = ScenarioFile(scenario).resolve({}, problems);
+  problems.throw_if_any();
+  bool wrote = false;
+  for (const Skeleton& skeleton : draft_skeletons(settings)) {
+    const std::filesystem::path path = scenario.parent_path() / skeleton.file;
+    std::error_code error;
+    if (std::filesystem::exists(std::filesystem::symlink_status(path, error))) continue;
+    std::filesystem::create_directories(path.parent_path(), error);
+    create_file(path, skeleton.text);
+    fmt::print("Wrote {}\n", path.string());
+    wrote = true;
+  }
+  if (!wrote) fmt::print("Nothing to write: no `process` simulator names a .py file that is missing.\n");
+  return finished;
+}
+
 Exit create_project(const Arguments& arguments) {
   const std::filesystem::path folder = *arguments.text("FOLDER");
+  if (folder.extension() == ".toml") return create_skeletons(folder);
   const std::vector<StarterFile> files = starter_files();
 
   std::error_code error;
@@ -77,10 +97,13 @@ Exit create_project(const Arguments& arguments) {
 }  // namespace
 
 Command new_command() {
-  return {"new",
-          "Start a project with a plug-in of its own models",
-          {{"FOLDER", "", "Where to put it; no file is ever overwritten", Flag::Count::required}},
-          create_project};
+  return {
+      "new",
+      "Start a project with a plug-in of its own models",
+      {{"FOLDER", "",
+        "Where to put it, or a scenario (.toml) whose missing programs to draft; no file is ever overwritten",
+        Flag::Count::required}},
+      create_project};
 }
 
 }  // namespace simweft::cli

@@ -32,6 +32,7 @@ RunInfo Run::info() const {
   return {.provenance = std::move(provenance), .seed = plan_->seed, .replication = options_.replication};
 }
 
+const CouplingScheme& Run::scheme() const { return parts_->scheme; }
 const Measures& Run::measures() const { return *parts_->measures; }
 
 RunResult Run::run_bus() {

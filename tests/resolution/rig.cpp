@@ -34,6 +34,10 @@ class ScriptedSender final : public Simulator {
 
 }  // namespace
 
+std::unique_ptr<Simulator> script(std::vector<std::pair<Time, Value>> lines) {
+  return std::make_unique<ScriptedSender>(std::move(lines));
+}
+
 Rig::Rig(const std::string& scenario, const std::string& entities) {
   const Scratch scratch;
   scratch.write("units.csv", entities);
@@ -63,10 +67,6 @@ std::unique_ptr<Simulator> Rig::entities() {
 
 void Rig::add(const std::string& name, std::unique_ptr<Simulator> model, Duration step) {
   scheme_.add(name, adapted(name, std::move(model)), step);
-}
-
-void Rig::add_script(const std::string& name, std::vector<std::pair<Time, Value>> lines) {
-  add(name, std::make_unique<ScriptedSender>(std::move(lines)));
 }
 
 Bus& Rig::bus() {

@@ -13,6 +13,9 @@
 
 namespace simweft::test {
 
+/// A simulator that sends these on the output `out`, of type `any`, and takes anything on `in`.
+std::unique_ptr<Simulator> script(std::vector<std::pair<Time, Value>> lines);
+
 /// A scenario's formal data around simulators that the test supplies. It keeps all that is sent.
 class Rig final : Observer {
  public:
@@ -24,8 +27,9 @@ class Rig final : Observer {
   std::unique_ptr<Simulator> entities();
 
   void add(const std::string& name, std::unique_ptr<Simulator> model, Duration step = {});
-  /// Adds a simulator that sends these on the output `out`, of type `any`, and takes anything on `in`.
-  void add_script(const std::string& name, std::vector<std::pair<Time, Value>> lines = {});
+  void add_script(const std::string& name, std::vector<std::pair<Time, Value>> lines = {}) {
+    add(name, script(std::move(lines)));
+  }
 
   /// The output of a simulator named `host` goes to `entities.host`.
   Bus& bus();

@@ -12,7 +12,7 @@ namespace {
 
 using formal::Cause;
 using resolution::SwitchRequest;
-using Script = std::vector<std::pair<Time, Value>>;
+using Lines = std::vector<std::pair<Time, Value>>;
 
 const std::string sensed = R"(
   [objects.Unit]
@@ -59,7 +59,7 @@ TEST(Switches, JitterAtAThresholdSwitchesOnce) {
     for (std::uint64_t seed = 0; seed < 3; ++seed) {
       Random random(seed, 0);
       Rig rig(sensed + "[[switches]]\nentities = 'r0'\nlevel = 'platoon'\n" + condition, two_sides(1));
-      Script moves;
+      Lines moves;
       for (int i = 0; i < 200; ++i)
         moves.emplace_back(1s * i, place("r0", 3000 + random.uniform(1, 400) * (i % 2 == 0 ? 1 : -1)));
       rig.add_script("sensor", moves);
@@ -96,7 +96,7 @@ TEST(Switches, NearnessMatchesAllPairsAndChainsOnlyIfAsked) {
         two_sides(companies));
     std::map<std::string, std::pair<double, double>> places;
     std::vector<std::set<std::string>> expected;
-    Script moves;
+    Lines moves;
     for (int step = 0; step < 30; ++step) {
       for (int i = 0; i < 2 * companies; ++i) {
         const std::string id = fmt::format("{}{}", i % 2 == 0 ? 'r' : 'b', i / 2);
@@ -136,7 +136,7 @@ TEST(Switches, RequestsAtOneTagResolveByRankThenFineness) {
     std::optional<std::uint64_t> winner;
     std::size_t requests = 1;
     for (const char* asker : {"host", "model"}) {
-      Script lines;
+      Lines lines;
       std::optional<std::uint64_t> finest;
       for (auto count = random.below(3); count > 0; --count, ++requests) {
         const std::uint64_t level = random.below(3);
@@ -175,7 +175,7 @@ TEST(Switches, APeriodSwitchesOnItsOwn) {
               "[simulators.screen.subscribe.in]\nclass = 'Unit'\n[[switches]]\nentities = 'r0'\nperiod = '10 "
               "s'\nat = '20 s'",
           two_sides(1));
-  Script moves;
+  Lines moves;
   for (int i = 0; i <= 60; ++i)
     moves.insert(moves.end(), {{1s * i, place("r0", i)}, {1s * i, place("b0", i)}});
   rig.add_script("sensor", moves);
@@ -195,7 +195,7 @@ TEST(Entities, AWideWholeFollowsItsPartsAsTheyComeChangeAndGo) {
   std::map<std::string, std::int64_t> men;
   for (int i = 0; i < 250; ++i)
     table += fmt::format("p{},red\n", men.emplace(fmt::format("p{}", i), 10).first->first.substr(1));
-  Script updates;
+  Lines updates;
   std::vector<std::int64_t> totals;
   for (int step = 0; step < 300; ++step) {
     const std::string id = random.chance(0.2)
@@ -242,6 +242,31 @@ TEST(Entities, Conform) {
                      {3s, "war.owns.released", parse_json(R"(["b0"])")},
                      {4s, "sensor.publish.out", parse_json(R"({"id": "r0c", "parent": "r0", "x": 500})")},
                      {5s, "host", parse_json(R"({"entity": "r*", "level": "side"})")}},
+                    10s);
+}
+
+TEST(Entities, AnOwnersAdapterConforms) {
+  Rig rig(sensed + R"(
+    [objects.Buoy]
+    x = "float"
+    [simulators.war]
+    owns = { levels = ["company"], take = "in", release = "in" }
+    publish.out.class = "Unit"
+    subscribe.in = { class = "Buoy", period = "2 s" }
+  )",
+          two_sides(1));
+  const auto order = [](const std::string& action) {
+    return parse_json(
+        fmt::format(R"({{"action": "{}", "cause": "host", "entities": [{{"id": "r0", "registered": true,
+        "removed": false, "parent": "red", "level": "company", "period": 1, "owner": "war", "men": 3, "x": 0, "y": 0}}]}})",
+                    action));
+  };
+  check_conformance([&] { return rig.adapted("war", script({{1s, place("r0", 1)}, {3s, place("r0", 2)}})); },
+                    {{1s, "owns.order", order("take")},
+                     {1s, "subscribe.in", place("buoy", 4)},
+                     {3s, "owns.order", order("release")},
+                     {3s, "owns.order", order("take")},
+                     {3s, "owns.order", order("release")}},
                     10s);
 }
 

@@ -99,6 +99,12 @@ SIMWEFT_ENUM(Cause, start, host, model, condition, release)
 /// A switch as an owner's adapter gets it: `action`, `cause`, and `entities`, which is a list of views.
 Type order_type(const Class& formal);
 
+/// The formal message that an order becomes for each of its entities: the view, `action` and `cause`.
+Type switch_message_type(const Class& formal);
+
+/// Whether one of these records has a field of that name, so that no attribute can.
+bool is_reserved(std::string_view name);
+
 /// A record of `type` from its values in order.
 Value make_record(const Type& type, std::span<const Value> first, std::span<const Value> rest = {});
 

@@ -36,6 +36,8 @@ class Run {
 
   /// What a results file keeps of the run before it starts.
   RunInfo info() const;
+  /// Its simulators and links. Needs check() to pass.
+  const CouplingScheme& scheme() const;
   /// The run's measures, for their names and units. Needs check() to pass.
   const Measures& measures() const;
 
