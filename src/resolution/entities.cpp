@@ -153,8 +153,10 @@ class Entities final : public Simulator {
   }
 
   void receive(const Message& input, Tag tag) {
-    if (input.port == 0)
-      return switchboard_.request(from_value<SwitchRequest>(input.value), formal::Cause::host, "host");
+    if (input.port == 0) {
+      const auto request = from_value<SwitchRequest>(input.value);
+      return switchboard_.request(request, formal::Cause::host, request.by.value_or("host"));
+    }
     const Layout::Source& source = layout_.sources[input.port - 1];
     try {
       if (source.binding == nullptr) {

@@ -173,6 +173,34 @@ def test_a_request_that_cannot_be_honoured_is_refused_and_recorded(simweft):
     assert len(heard(simweft, "fine")) == 3
 
 
+def test_a_linked_host_gets_an_answer_to_each_request(simweft):
+    requests = [
+        [1, "ask", {"entity": "c", "level": "company", "by": "first"}],
+        [2, "ask", {"entity": "p*", "period": 5, "by": "second"}],
+        [3, "ask", {"entity": "c", "period": -1}],
+    ]
+    links = """
+    [[links]]
+    from = "console.ask"
+    to = "entities.host"
+    delay = "1 s"
+    [[links]]
+    from = "entities.switches"
+    to = "console.answers"
+    delay = "1 s"
+    """
+    console = player("console", inputs={"answers": "any"}, outputs={"ask": "any"}, sends=requests)
+    run(simweft, UNIT, ENTITIES, console, links)
+    answers = [
+        (time, case["by"], case["entity"], case["verdict"]) for time, _, case in heard(simweft, "console")
+    ]
+    assert answers == [
+        (3, "first", "c", "done"),
+        *[(4, "second", name, "done") for name in ("p1", "p2", "p3")],
+        (5, "host", "c", "refused"),
+    ]
+
+
 def test_an_update_for_an_unknown_entity_fails_the_run(simweft):
     text = run(simweft, UNIT, ENTITIES, sensor(["men"], (2, {"id": "p11", "men": 1})), status=1).stderr
     assert all(word in text for word in ("sensor.publish.units", 'no entity "p11"', "did you mean `p1`")), (

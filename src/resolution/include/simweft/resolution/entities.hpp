@@ -20,7 +20,9 @@ struct SwitchRequest {
   std::string entity;
   std::optional<std::string> level;
   std::optional<Duration> period;
-  SIMWEFT_FIELDS(entity, level, period)
+  /// Comes back as `by` in the answers, so that a host can tell which request they belong to.
+  std::optional<std::string> by;
+  SIMWEFT_FIELDS(entity, level, period, by)
 };
 
 /// `unchanged` is a switch that was accepted and asks for what is wanted already.
@@ -31,7 +33,8 @@ struct SwitchRecord {
   std::string entity;
   Verdict verdict = Verdict::done;
   formal::Cause cause = formal::Cause::host;
-  /// The name of the entry in `[[switches]]`, the simulator that asked, or "host".
+  /// The name of the entry in `[[switches]]`, the simulator that asked, or what a host's request gave as
+  /// `by`, which is "host" by default.
   std::string by;
   /// The entity's finest level and shortest period before and after. After a refusal, what was asked for.
   std::string from_level;
