@@ -250,7 +250,7 @@ TEST(Entities, AnOwnersAdapterConforms) {
     [objects.Buoy]
     x = "float"
     [simulators.war]
-    owns = { levels = ["company"], take = "in", release = "in" }
+    owns = { levels = ["company"], entities = "red", take = "in", release = "in" }
     publish.out.class = "Unit"
     subscribe.in = { class = "Buoy", period = "2 s" }
   )",
