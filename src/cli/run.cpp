@@ -70,14 +70,37 @@ void print_run_text(const Run::Stored& stored, const std::string& path) {
   print_table(rows);
 }
 
+/// "5 s..7 s", "5 s..", "..7 s", or "5 s" for that time alone.
+std::optional<TimeWindow> debug_window(const Arguments& arguments) {
+  const std::optional<std::string> text = arguments.text("--debug");
+  if (!text) return std::nullopt;
+  const std::size_t dots = text->find("..");
+  const std::string from = text->substr(0, dots);
+  const std::string to = dots == std::string::npos ? from : text->substr(dots + 2);
+  TimeWindow window{{}, never};
+  Problems problems;
+  problems.attempt({"--debug"}, [&] {
+    if (!from.empty()) window.from = parse_duration(from);
+    if (!to.empty()) window.to = parse_duration(to);
+    if (window.from > window.to) throw Error("the window ends before it starts");
+  });
+  problems.throw_if_any();
+  return window;
+}
+
 RunOptions run_options(const Arguments& arguments) {
   const RunOptions options{
       .replication = static_cast<std::uint64_t>(arguments.integer("--replication", 0).value_or(0)),
       .threads = threads_of(arguments).value_or(1),
-      .ranks = arguments.ranks};
+      .ranks = arguments.ranks,
+      .debug = debug_window(arguments)};
   if (options.ranks != nullptr && options.threads > 1) {
     throw InputError(
         {{"--threads"}, "a run with --mpi has one thread on each rank", "start more ranks instead"});
+  }
+  if (options.ranks != nullptr && options.debug) {
+    throw InputError(
+        {{"--debug"}, "a debug trace is kept in one process", "leave out --mpi: the result is the same"});
   }
   return options;
 }
@@ -128,8 +151,10 @@ Exit run_scenario(const Arguments& arguments) {
 
 Command run_command() {
   return {"run", "Run a scenario once, and add the run to a results file",
-          running_flags("How many simulators may work at the same time (default: 1)",
-                        {{"--replication", "N", "Draw the random numbers of this replication of a study"}}),
+          running_flags(
+              "How many simulators may work at the same time (default: 1)",
+              {{"--replication", "N", "Draw the random numbers of this replication of a study"},
+               {"--debug", "FROM..TO", "Print and keep the deliveries, drops and states at these times"}}),
           run_scenario, assist_run};
 }
 

@@ -142,6 +142,14 @@ std::string to_json(const Value& value) {
   return text;
 }
 
+std::string abridged_json(const Value& value, std::size_t longest) {
+  std::string text = to_json(value);
+  if (text.size() <= longest) return text;
+  // Cut between characters, not within one.
+  while (longest > 0 && (static_cast<unsigned char>(text[longest]) & 0xc0) == 0x80) --longest;
+  return text.substr(0, longest) + "...";
+}
+
 Value parse_json(std::string_view text) {
   thread_local simdjson::dom::parser parser;
   simdjson::dom::element root;

@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "simweft/core/json.hpp"
-#include "simweft/core/pattern.hpp"
 
 namespace simweft {
 namespace {
@@ -72,9 +71,8 @@ class TraceExport {
         runs_(runs),
         csv_(csv),
         ports_(results.ports()),
-        chosen_(ports_.size(), options.ports.empty()) {
-    for (const Trace::Port& port : ports_) paths_.push_back(port.source + "." + port.name);
-    for (const std::string& pattern : options.ports) choose(pattern);
+        chosen_(results.ports_matching(options.ports)) {
+    for (const Trace::Port& port : ports_) paths_.push_back(port.path());
     dated_ = std::ranges::any_of(runs,
                                  [](const StoredRun& run) { return run.info.provenance->start.has_value(); });
   }
@@ -116,17 +114,6 @@ class TraceExport {
   }
 
  private:
-  void choose(const std::string& pattern) {
-    bool found = false;
-    for (std::size_t i = 0; i < paths_.size(); ++i) {
-      if (matches(pattern, paths_[i])) chosen_[i] = found = true;
-    }
-    if (found) return;
-    throw InputError(Problem{{results_.path()},
-                             in_quotes(pattern) + " matches no recorded port",
-                             suggest(pattern, paths_, "ports")});
-  }
-
   std::vector<std::string> units_in(const StoredRun& run) const {
     const PortUnits known = port_units(*run.info.provenance);
     std::vector<std::string> units;
@@ -240,7 +227,7 @@ void export_measures(std::span<const StoredRun> runs, bool wide, CsvWriter& csv)
   for (const StoredRun& run : runs) {
     std::vector<Value> row(wide ? measures.names.size() : 0);
     for (const Measured& measure : run.measures) {
-      const Value value = measure.value ? *measure.value : Value();
+      const Value value = or_none(measure.value);
       if (wide) {
         row[measures.positions.at(measure.name)] = value;
         continue;

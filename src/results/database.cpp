@@ -240,7 +240,11 @@ void Statement::bind(int parameter, const Value& value) {
   }
 }
 
-bool Statement::next() { return database_->check(sqlite3_step(statement_.get())) == SQLITE_ROW; }
+// Past the end, SQLite would start again from the first row.
+bool Statement::next() {
+  ended_ = ended_ || database_->check(sqlite3_step(statement_.get())) == SQLITE_DONE;
+  return !ended_;
+}
 
 void Statement::run() {
   while (next()) {
@@ -248,7 +252,10 @@ void Statement::run() {
   reset();
 }
 
-void Statement::reset() { sqlite3_reset(statement_.get()); }
+void Statement::reset() {
+  sqlite3_reset(statement_.get());
+  ended_ = false;
+}
 
 std::int64_t Statement::integer(int column) const { return sqlite3_column_int64(statement_.get(), column); }
 

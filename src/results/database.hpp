@@ -114,6 +114,7 @@ class Statement {
   Database* database_;
   std::unique_ptr<sqlite3_stmt, Finalize> statement_;
   std::string json_;
+  bool ended_ = false;
 };
 
 }  // namespace simweft::results

@@ -7,6 +7,7 @@
 #include "database.hpp"
 #include "schema.hpp"
 #include "simweft/core/json.hpp"
+#include "simweft/core/pattern.hpp"
 
 namespace simweft {
 
@@ -27,6 +28,11 @@ Value json_column(const Statement& row, int column) {
   return text.empty() ? Value() : parse_json(text);
 }
 
+/// Of a row that starts with its time and microstep.
+Tag tag_columns(const Statement& row) {
+  return {Time::from_ns(row.integer(0)), static_cast<std::uint64_t>(row.integer(1))};
+}
+
 std::shared_ptr<const Provenance> read_provenance(Database& database, std::int64_t key) {
   Statement row(
       database,
@@ -44,7 +50,7 @@ std::shared_ptr<const Provenance> read_provenance(Database& database, std::int64
 
 constexpr std::string_view run_columns =
     "run, status, seed, replication, factors, analysis, point, time_ns, digest, undelivered, failure, "
-    "wall_seconds, wall_times, version, created, provenance";
+    "wall_seconds, wall_times, version, created, provenance, debug_from_ns, debug_to_ns";
 constexpr int provenance_column = 15;
 
 StoredRun read_run(const Statement& row) {
@@ -65,6 +71,8 @@ StoredRun read_run(const Statement& row) {
     run.wall_seconds = row.value(11).number();
     for (const Field& share : shares.fields()) run.wall_times.push_back({share.name, share.value.number()});
   }
+  if (!row.value(16).is_none())
+    run.info.debug = {Time::from_ns(row.integer(16)), Time::from_ns(row.integer(17))};
   return run;
 }
 
@@ -135,6 +143,39 @@ std::vector<Trace::Port> ResultsReader::ports() const {
   return ports;
 }
 
+std::vector<bool> ResultsReader::ports_matching(std::span<const std::string> patterns) const {
+  std::vector<std::string> paths;
+  for (const Trace::Port& port : ports()) paths.push_back(port.path());
+  std::vector<bool> chosen(paths.size(), patterns.empty());
+  for (const std::string& pattern : patterns) {
+    bool found = false;
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      if (matches(pattern, paths[i])) chosen[i] = found = true;
+    }
+    if (found) continue;
+    throw InputError(Problem{
+        {path()}, in_quotes(pattern) + " matches no recorded port", suggest(pattern, paths, "ports")});
+  }
+  return chosen;
+}
+
+Value ResultsReader::recorded(std::int64_t run) const {
+  Statement row(*database_, "SELECT coalesce(max(recorded), '{}') FROM run_records WHERE run = ?");
+  row.with(run).next();
+  return json_column(row, 0);
+}
+
+std::function<std::optional<DebugEvent>()> ResultsReader::debug_trace(std::int64_t run) const {
+  auto row = std::make_shared<Statement>(*database_,
+                                         "SELECT time_ns, microstep, event, place, value FROM debug_events "
+                                         "WHERE key >= ? AND key < ? ORDER BY key");
+  row->with(schema::first_key(run), schema::first_key(run + 1));
+  return [row]() -> std::optional<DebugEvent> {
+    if (!row->next()) return std::nullopt;
+    return DebugEvent{tag_columns(*row), row->text(2), row->text(3), json_column(*row, 4)};
+  };
+}
+
 struct ResultsReader::Cursor::State {
   Statement row;
 };
@@ -160,9 +201,7 @@ ResultsReader::Cursor::~Cursor() = default;
 
 bool ResultsReader::Cursor::next() { return state_->row.next(); }
 
-Tag ResultsReader::Cursor::tag() const {
-  return {Duration::from_ns(state_->row.integer(0)), static_cast<std::uint64_t>(state_->row.integer(1))};
-}
+Tag ResultsReader::Cursor::tag() const { return tag_columns(state_->row); }
 
 std::uint32_t ResultsReader::Cursor::port() const {
   return static_cast<std::uint32_t>(state_->row.integer(2) - 1);

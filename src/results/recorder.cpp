@@ -79,7 +79,7 @@ Recorder::Recorder(const RecordPlan& plan, const CouplingScheme& scheme, Problem
       }
       output.recorded = output.named || !plan.patterns;
       output.position = static_cast<std::uint32_t>(ports.size());
-      if (output.recorded) ports.push_back({participant.name, port.name});
+      if (output.recorded) ports.push_back({participant.name, port.name, output.every});
     }
   }
   ports_ = std::make_shared<const std::vector<Trace::Port>>(std::move(ports));

@@ -19,12 +19,26 @@ std::string hash_file(const std::string& path) {
   return to_hex(hash);
 }
 
+/// The units of a type and of the fields in it, by their paths with a dot before each name.
+void add_units(const Type& type, const std::string& path, std::vector<Field>& units) {
+  if (type.kind == Kind::duration || !type.unit.empty())
+    units.push_back({path, type.kind == Kind::duration ? "s" : type.unit});
+  if (type.kind == Kind::list) add_units(type.members.front().type, path, units);
+  if (type.kind != Kind::record) return;
+  for (const Member& member : type.members) add_units(member.type, path + "." + member.name, units);
+}
+
 Value describe_ports(const std::vector<Port>& ports) {
   std::vector<Value> described;
   described.reserve(ports.size());
   for (const Port& port : ports) {
-    const std::string unit = port.type.kind == Kind::duration ? "s" : port.type.unit;
-    described.push_back(Value::record({{"name", port.name}, {"type", to_string(port.type)}, {"unit", unit}}));
+    std::vector<Field> units;
+    add_units(port.type, {}, units);
+    const bool has_own = !units.empty() && units.front().name.empty();
+    described.push_back(Value::record({{"name", port.name},
+                                       {"type", to_string(port.type)},
+                                       {"unit", has_own ? units.front().value : ""},
+                                       {"units", Value::record(units)}}));
   }
   return Value::list(std::move(described));
 }
@@ -46,8 +60,8 @@ PortUnits port_units(const Provenance& provenance) {
   if (provenance.coupling.is_none()) return units;
   for (const Value& simulator : provenance.coupling.at("simulators").items()) {
     for (const Value& port : simulator.at("outputs").items()) {
-      const std::string& unit = port.at("unit").text();
-      if (!unit.empty()) units[simulator.at("name").text() + "." + port.at("name").text()] = unit;
+      const std::string path = simulator.at("name").text() + "." + port.at("name").text();
+      for (const Field& unit : port.at("units").fields()) units[path + unit.name] = unit.value.text();
     }
   }
   return units;

@@ -24,7 +24,8 @@ CREATE TABLE run_records (
   run INTEGER PRIMARY KEY, provenance INTEGER NOT NULL REFERENCES provenances, seed NOT NULL,
   replication INTEGER NOT NULL, factors TEXT NOT NULL, analysis INTEGER REFERENCES analyses, point INTEGER,
   created TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')), status TEXT NOT NULL, time_ns INTEGER,
-  digest TEXT, undelivered INTEGER, failure TEXT, wall_seconds REAL, wall_times TEXT);
+  digest TEXT, undelivered INTEGER, failure TEXT, wall_seconds REAL, wall_times TEXT,
+  recorded TEXT, debug_from_ns INTEGER, debug_to_ns INTEGER);
 
 CREATE TABLE heartbeats (
   run INTEGER PRIMARY KEY REFERENCES run_records, host TEXT NOT NULL, process INTEGER NOT NULL,
@@ -39,10 +40,13 @@ CREATE TABLE ports (id INTEGER PRIMARY KEY, source TEXT NOT NULL, name TEXT NOT 
 CREATE TABLE messages (
   key INTEGER PRIMARY KEY, time_ns INTEGER, microstep INTEGER, port INTEGER REFERENCES ports, value);
 
+CREATE TABLE debug_events (
+  key INTEGER PRIMARY KEY, time_ns INTEGER, microstep INTEGER, event TEXT, place TEXT, value TEXT);
+
 CREATE VIEW run_details AS
   SELECT run, CASE WHEN lost THEN 'failed' ELSE status END AS status, seed, replication, factors, digest,
          time_ns, undelivered, CASE WHEN lost THEN '{abandoned}' ELSE failure END AS failure,
-         analysis, point, wall_seconds, wall_times, created,
+         analysis, point, wall_seconds, wall_times, created, recorded, debug_from_ns, debug_to_ns,
          provenance, version, path, scenario, inputs, coupling, start_ns, until_ns
   FROM (SELECT *, seen < strftime('%s') - {silence} AS lost FROM run_records LEFT JOIN heartbeats USING (run))
   JOIN provenances USING (provenance);
@@ -54,6 +58,11 @@ CREATE VIEW trace AS
   FROM run_records
   CROSS JOIN messages ON key >= (run << {seq_bits}) AND key < ((run + 1) << {seq_bits})
   CROSS JOIN ports ON ports.id = messages.port;
+
+CREATE VIEW debug AS
+  SELECT run, key - (run << {seq_bits}) AS seq, debug_events.time_ns, microstep, event, place, value
+  FROM run_records
+  CROSS JOIN debug_events ON key >= (run << {seq_bits}) AND key < ((run + 1) << {seq_bits});
 
 CREATE VIEW measures AS SELECT run, name, value FROM measure_values;
 )",

@@ -54,14 +54,16 @@ Tables::Tables(Database& database)
       host_(host_identity()),
       find_provenance_(database, "SELECT provenance FROM provenances WHERE hash = ?"),
       insert_run_(database,
-                  "INSERT INTO run_records (provenance, seed, replication, factors, analysis, point, status) "
-                  "VALUES (?, ?, ?, ?, ?, ?, 'running')"),
+                  "INSERT INTO run_records (provenance, seed, replication, factors, analysis, point, "
+                  "debug_from_ns, debug_to_ns, status) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'running')"),
       end_run_(database,
                "UPDATE run_records SET status = ?, time_ns = ?, digest = ?, undelivered = ?, failure = ?, "
                "wall_seconds = ?, wall_times = ? WHERE run = ?"),
       end_heartbeat_(database, "DELETE FROM heartbeats WHERE run = ?"),
       insert_measure_(database, "INSERT INTO measure_values VALUES (?, ?, ?, ?, ?)"),
       find_port_(database, "SELECT id FROM ports WHERE source = ? AND name = ?"),
+      set_recorded_(database, "UPDATE run_records SET recorded = ? WHERE run = ?"),
+      insert_event_(database, "INSERT INTO debug_events VALUES (?, ?, ?, ?, ?, ?)"),
       insert_row_(database, insert_messages(1)),
       insert_many_rows_(database, insert_messages(rows_per_insert)) {}
 
@@ -112,12 +114,18 @@ std::int64_t Tables::insert_run(const RunInfo& info) {
   insert_run_
       .with(provenance_key(info.provenance), info.seed, info.replication,
             info.factors.is_none() ? "{}" : to_json(info.factors), alone ? Value() : info.analysis,
-            alone ? Value() : info.point)
+            alone ? Value() : info.point, info.debug ? info.debug->from.ns() : Value(),
+            info.debug ? info.debug->to.ns() : Value())
       .run();
   return database_.last_key();
 }
 
 void Tables::insert_rows(std::int64_t run, std::int64_t seq, const Trace& trace) {
+  if (seq == 0 && trace.ports) {
+    std::vector<Field> intervals;
+    for (const Trace::Port& port : *trace.ports) intervals.push_back({port.path(), port.every.ns()});
+    set_recorded_.with(Value::record(std::move(intervals)), run).run();
+  }
   if (trace.rows.empty()) return;
   const std::vector<std::int64_t>& ports = port_keys(trace.ports);
   std::int64_t key = schema::first_key(run) + seq;
@@ -138,12 +146,17 @@ void Tables::insert_rows(std::int64_t run, std::int64_t seq, const Trace& trace)
   }
 }
 
+void Tables::insert_event(std::int64_t run, std::int64_t seq, const DebugEvent& event) {
+  insert_event_
+      .with(schema::first_key(run) + seq, event.tag.time.ns(), event.tag.microstep, event.what, event.place,
+            to_json(event.value))
+      .run();
+}
+
 void Tables::insert_measures(std::int64_t run, std::span<const Measured> measures) {
   std::int64_t position = 0;
   for (const Measured& measure : measures) {
-    insert_measure_
-        .with(run, position++, measure.name, measure.value ? *measure.value : Value(), measure.unit)
-        .run();
+    insert_measure_.with(run, position++, measure.name, or_none(measure.value), measure.unit).run();
   }
 }
 

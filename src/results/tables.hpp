@@ -16,6 +16,7 @@ class Tables {
   std::int64_t insert_run(const RunInfo& info);
   /// Adds the rows of a run from `seq` on.
   void insert_rows(std::int64_t run, std::int64_t seq, const Trace& trace);
+  void insert_event(std::int64_t run, std::int64_t seq, const DebugEvent& event);
   void insert_measures(std::int64_t run, std::span<const Measured> measures);
   /// Stores all of `result` but its measures.
   void end_run(std::int64_t run, const RunResult& result);
@@ -45,6 +46,8 @@ class Tables {
   Statement end_heartbeat_;
   Statement insert_measure_;
   Statement find_port_;
+  Statement set_recorded_;
+  Statement insert_event_;
   Statement insert_row_;
   Statement insert_many_rows_;
 

@@ -31,7 +31,7 @@ class ResultsWriter::Impl {
     filled_.notify_one();
     thread_.join();
     // Should this fail, the runs still read as failed once their heartbeat has stopped.
-    for (const auto& [run, seq] : running_) attempt([&, number = run] { tables_.abandon(number); });
+    for (const auto& [run, counts] : running_) attempt([&, number = run] { tables_.abandon(number); });
   }
 
   std::int64_t begin(const RunInfo& info) {
@@ -42,19 +42,20 @@ class ResultsWriter::Impl {
       tables_.confirm(run);
     });
     const std::lock_guard lock(mutex_);
-    running_[run] = 0;
+    running_[run] = {};
     return run;
   }
 
   void append(std::int64_t run, Trace trace) {
-    std::int64_t seq = 0;
-    {
-      const std::lock_guard lock(mutex_);
-      seq = running_.at(run);
-      running_.at(run) += std::ssize(trace.rows);
-    }
+    const std::int64_t seq = count_up(run, &Counts::rows, std::ssize(trace.rows));
     const std::size_t bytes = footprint(trace);
     enqueue(bytes, [this, run, seq, trace = std::move(trace)] { tables_.insert_rows(run, seq, trace); });
+  }
+
+  void append(std::int64_t run, DebugEvent event) {
+    const std::int64_t seq = count_up(run, &Counts::events, 1);
+    const std::size_t bytes = 2 * sizeof event + footprint(event.value);
+    enqueue(bytes, [this, run, seq, event = std::move(event)] { tables_.insert_event(run, seq, event); });
   }
 
   Outcome end(std::int64_t run, RunResult result) {
@@ -110,6 +111,18 @@ class ResultsWriter::Impl {
 
   /// The queue and the transaction at work each hold at most about this much.
   static constexpr std::size_t queue_bytes = 4 << 20;
+
+  struct Counts {
+    std::int64_t rows = 0;
+    std::int64_t events = 0;
+  };
+
+  /// Returns the count as it was before.
+  std::int64_t count_up(std::int64_t run, std::int64_t Counts::* which, std::int64_t more) {
+    const std::lock_guard lock(mutex_);
+    std::int64_t& count = running_.at(run).*which;
+    return std::exchange(count, count + more);
+  }
 
   void write(const Job& work) {
     const std::lock_guard lock(database_mutex_);
@@ -169,7 +182,7 @@ class ResultsWriter::Impl {
     // One heartbeat that is lost harms nothing.
     attempt([&] {
       const std::lock_guard lock(mutex_);
-      for (const auto& [run, seq] : running_) tables_.confirm(run);
+      for (const auto& [run, counts] : running_) tables_.confirm(run);
     });
   }
 
@@ -219,8 +232,8 @@ class ResultsWriter::Impl {
   std::uint64_t done_ = 0;
   /// Once a job has failed, later ones are dropped, so that no trace has a gap.
   std::optional<Error> failure_;
-  /// The runs that have begun and not ended, each with its next `seq`.
-  std::map<std::int64_t, std::int64_t> running_;
+  /// The runs that have begun and not ended, and how much each has appended.
+  std::map<std::int64_t, Counts> running_;
   bool closing_ = false;
   std::thread thread_;
 };
@@ -231,6 +244,7 @@ ResultsWriter::~ResultsWriter() = default;
 
 std::int64_t ResultsWriter::begin(const RunInfo& info) { return impl_->begin(info); }
 void ResultsWriter::append(std::int64_t run, Trace rows) { impl_->append(run, std::move(rows)); }
+void ResultsWriter::append(std::int64_t run, DebugEvent event) { impl_->append(run, std::move(event)); }
 Outcome ResultsWriter::end(std::int64_t run, const RunResult& result) { return impl_->end(run, result); }
 
 void ResultsWriter::add(RunInfo info, RunResult result, Trace trace) {

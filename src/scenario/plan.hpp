@@ -8,6 +8,7 @@
 #include "simweft/adapter/interface.hpp"
 #include "simweft/bus/blueprint.hpp"
 #include "simweft/devs/registry.hpp"
+#include "simweft/results/debug.hpp"
 #include "simweft/scenario/run.hpp"
 
 namespace simweft {
@@ -86,6 +87,7 @@ struct RunParts {
   /// Nothing after an interruption.
   std::optional<Measures> measures;
   std::optional<Recorder> recorder;
+  std::optional<DebugTrace> debug;
   /// Set if the run is over before its first step.
   std::optional<Outcome> stopped;
   /// The simulators that failed to start, as `check` reports them.

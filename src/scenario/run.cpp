@@ -42,6 +42,7 @@ RunResult Run::run_bus() {
           {.max_microsteps = plan_->max_microsteps, .threads = options_.threads, .ranks = options_.ranks});
   if (!parts_->measures->idle()) bus.observe(*parts_->measures);
   if (!parts_->recorder->idle()) bus.observe(*parts_->recorder);
+  if (parts_->debug) parts_->debug->attach(bus);
   RunResult result{.outcome = bus.run(plan_->provenance.until)};
   if (result.outcome.status == Status::finished) result.outcome = bus.finish();
   result.measures = parts_->measures->values(result.outcome.time);
@@ -62,8 +63,10 @@ Run::Kept Run::execute() {
 Run::Stored Run::execute(ResultsWriter& writer, const Value& factors) {
   RunInfo start = info();
   start.factors = factors;
+  start.debug = options_.debug;
   Stored stored{writer.begin(start)};
   if (!parts_->stopped) parts_->recorder->stream_to(writer, stored.run);
+  if (options_.debug) parts_->debug.emplace(*options_.debug, parts_->scheme, monitor_, writer, stored.run);
   stored.result = run_bus();
   stored.result.outcome =
       parts_->stopped ? writer.end(stored.run, stored.result) : parts_->recorder->end(stored.result);

@@ -86,7 +86,9 @@ def test_a_run_keeps_what_it_was_made_from(simweft):
     table = '[simulators.t]\nkind = "table"\nfile = "t.csv"\ntime = "date"\nunits = { rain = "mm" }\n'
     simweft.write("s.toml", scenario(table, until="0 s"))
     simweft("run", "s.toml", "--seed", 7)
-    [row] = simweft.query("s.db", "SELECT seed, start_ns, scenario, inputs, coupling, version FROM run_details")
+    [row] = simweft.query(
+        "s.db", "SELECT seed, start_ns, scenario, inputs, coupling, version FROM run_details"
+    )
     assert row[:2] == (7, 1325376000 * 10**9)
     assert json.loads(row[2])["simulators"]["t"]["file"] == "t.csv"
     assert any(path.endswith("t.csv") for path in json.loads(row[3]))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -58,6 +59,14 @@ class ResultsReader {
 
   /// Every port that any run of the file records. A cursor gives positions in this list.
   std::vector<Trace::Port> ports() const;
+  /// Which of these match any of the patterns; all, if there is no pattern. Throws an InputError for a
+  /// pattern that matches none.
+  std::vector<bool> ports_matching(std::span<const std::string> patterns) const;
+  /// A record of the ports that a run records, each with the nanoseconds by which it is thinned.
+  Value recorded(std::int64_t run) const;
+
+  /// Gives a run's debug events one by one, and then nothing. It must not outlive the reader.
+  std::function<std::optional<DebugEvent>()> debug_trace(std::int64_t run) const;
 
   /// Walks over a run's rows in the order of `seq`, in constant memory. It must not outlive the reader.
   class Cursor {
@@ -65,7 +74,7 @@ class ResultsReader {
     Cursor(Cursor&&) noexcept;
     ~Cursor();
 
-    /// Moves to the next row, or returns false at the end.
+    /// Moves to the next row, or returns false at the end and from then on.
     bool next();
     Tag tag() const;
     std::uint32_t port() const;

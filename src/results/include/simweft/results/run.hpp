@@ -23,7 +23,8 @@ std::vector<InputHash> hash_files(std::span<const std::string> paths);
 
 /// A coupling scheme as results keep it, without the simulators that the bus added for links:
 /// `{simulators: [{name, step, inputs, outputs}], links: [{from, output, to, input, delay}]}`, where each
-/// port is `{name, type, unit}`, and `step` and `delay` are text, empty if there is none.
+/// port is `{name, type, unit, units}` with its fields' units in the last, and `step` and `delay` are text,
+/// empty if there is none.
 Value describe_coupling(const CouplingScheme& scheme);
 
 /// What a run was made from, whatever its seed. Runs that share one store it once.
@@ -40,9 +41,18 @@ struct Provenance {
   Time until;
 };
 
-/// The unit of each output port that has one, by "simulator.port".
+/// The unit of each output port that has one, by "simulator.port", and of each such field of a record, by
+/// "simulator.port.field".
 using PortUnits = std::map<std::string, std::string>;
 PortUnits port_units(const Provenance& provenance);
+
+/// The times `from` to `to`, inclusive.
+struct TimeWindow {
+  Time from;
+  Time to;
+
+  bool holds(Time time) const { return time >= from && time <= to; }
+};
 
 /// What is known of a run before it starts.
 struct RunInfo {
@@ -55,6 +65,8 @@ struct RunInfo {
   /// The study or search that it belongs to, or 0, and the position of its design point there.
   std::int64_t analysis = 0;
   std::int64_t point = 0;
+  /// The times for which it keeps a debug trace.
+  std::optional<TimeWindow> debug;
 };
 
 /// A measure's value. A measure with groups gives one for each: `rain[2012]`, `rain[2013]`.
@@ -85,6 +97,10 @@ struct Trace {
   struct Port {
     std::string source;
     std::string name;
+    /// The interval by which it is thinned, or zero.
+    Duration every;
+
+    std::string path() const { return source + "." + name; }
   };
   struct Row {
     Tag tag;
@@ -95,6 +111,18 @@ struct Trace {
 
   std::shared_ptr<const std::vector<Port>> ports;
   std::vector<Row> rows;
+};
+
+/// An entry of a debug trace.
+struct DebugEvent {
+  Tag tag;
+  /// "sent", "delivered", "dropped", "undelivered" or "state".
+  std::string what;
+  /// A port, a link or a simulator.
+  std::string place;
+  Value value;
+
+  friend bool operator==(const DebugEvent&, const DebugEvent&) = default;
 };
 
 /// A study or a search. Its runs name it in RunInfo::analysis.

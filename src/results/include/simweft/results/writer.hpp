@@ -26,6 +26,8 @@ class ResultsWriter {
   std::int64_t begin(const RunInfo& info);
   /// Queues more rows of a run that has begun.
   void append(std::int64_t run, Trace rows);
+  /// Queues the next event of its debug trace.
+  void append(std::int64_t run, DebugEvent event);
   /// Stores how a run ended, and returns its outcome as stored: failed, if any of its rows could not be
   /// written. It throws only if not even that can be stored.
   Outcome end(std::int64_t run, const RunResult& result);

@@ -19,6 +19,8 @@ struct RunOptions {
   /// Spreads the simulators over these ranks, each of which makes and executes the run. Only rank 0 gets the
   /// results.
   Ranks* ranks = nullptr;
+  /// The times for which a run that is written to a results file keeps a debug trace.
+  std::optional<TimeWindow> debug;
 };
 
 struct RunParts;
