@@ -21,6 +21,8 @@ std::vector<Command> commands() {
       describe_command(),  //
       graph_command(),     //
       export_command(),    //
+      report_command(),    //
+      diff_command(),      //
   };
 }
 

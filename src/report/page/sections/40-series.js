@@ -1,0 +1,57 @@
+// Time series: a run's own, or for each design point the mean and its confidence band.
+
+section("series", "Time series", () => {
+  const { all, cut, points: mostPoints } = data.series;
+  if (all.length === 0) return null;
+
+  function outline({ t, y }) {
+    const values = t.map((x, i) => ({ x, y: y[i] }));
+    const look = { stepped: true, borderWidth: t.length > 400 ? 1 : 1.75, pointRadius: t.length > 60 ? 0 : 2.5 };
+    return [{ ...tinted(0), ...look, borderJoinStyle: "bevel", data: values }];
+  }
+
+  function band({ point, t, y, half, runs }) {
+    const text = (i) => `${estimate({ mean: y[i], half: half[i] })} (${counted(runs[i], "run")})`;
+    const along = (sign) => t.map((x, i) => ({ x, y: y[i] + sign * (half[i] ?? 0), text: text(i) }));
+    const edge = { point, isEdge: true, borderWidth: 0, pointRadius: 0, pointHoverRadius: 0 };
+    // Past the palette's colours, lines are told apart by dashes.
+    const look = { ...tinted(point), borderDash: point >= 10 ? [5, 3] : [], borderWidth: 1.75, pointRadius: 0 };
+    return [
+      { point, label: pointName(data.points[point]), ...look, data: along(0) },
+      { ...edge, data: along(1), fill: "+1", backgroundColor: `${colour(point)}30` },
+      { ...edge, data: along(-1) },
+    ];
+  }
+
+  const hidden = new Set();
+  const charts = html("div", { class: "grid" });
+  const seriesCard = ({ name, unit, lines }) =>
+    card(
+      heading(name, unit),
+      chart(name, () => ({
+        datasets: lines.filter((line) => !hidden.has(line.point)).flatMap(data.kind === "run" ? outline : band),
+        x: timeAxis(),
+        title: ({ x }) => moment(x),
+      }), all.length <= 2 ? "tall" : ""),
+    );
+  const show = () => charts.replaceChildren(...all.map(seriesCard));
+  show();
+
+  function choice(point, i) {
+    const onchange = () => {
+      if (!hidden.delete(i)) hidden.add(i);
+      show();
+    };
+    return html("label", {}, html("input", { type: "checkbox", checked: "", style: `accent-color: ${colour(i)}`, onchange }), ` ${pointName(point)}`);
+  }
+
+  const reduced = all.some(({ lines: [line] }) => line.messages > line.t.length);
+  return [
+    data.kind !== "run" && note("Means over the replications, with 95% bands. Each run holds a value until its next."),
+    reduced && note("Long series are reduced to the least, greatest and last value in each short interval, so every peak shows."),
+    cut && note(`The first ${all.length} series. Choose others with --port.`),
+    data.points.length > mostPoints && note(`The first ${mostPoints} of ${data.points.length} design points.`),
+    data.points.length > 1 && html("div", { class: "legend" }, data.points.slice(0, mostPoints).map(choice)),
+    charts,
+  ];
+});

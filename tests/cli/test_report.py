@@ -1,0 +1,148 @@
+"""The report, in a real browser."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from scenarios import link, probe, scenario
+
+HOSTILE = "</script><img src=x onerror=alert(1)><!--&amp;'${1}{css}\u2028"
+TROOPS = json.dumps([sys.executable, "-IS", str(Path(__file__).with_name("troops.py"))])
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+def troops(name="totals"):
+    return (
+        f'[simulators.war]\nkind = "process"\ncommand = {TROOPS}\nparams = {{ name = {json.dumps(name)} }}\n'
+    )
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium")
+    if path is None:
+        pytest.skip("there is no chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def report(simweft, browser):
+    """Opens the report of s.db. The page must run without an error, a dialog or a request."""
+    page = browser.new_page(viewport={"width": 1200, "height": 4000}, offline=True)
+    page.set_default_timeout(20_000)
+    trouble = []
+    page.on("pageerror", trouble.append)
+    page.on("dialog", trouble.append)
+    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+    page.on("request", lambda request: request.url.endswith("s.html") or trouble.append(request.url))
+
+    def open_report(*flags):
+        assert simweft("report", "s.db", *flags).stdout == "s.html\n"
+        page.goto((simweft.folder / "s.html").as_uri())
+        return page
+
+    yield open_report
+    page.close()
+    assert trouble == []
+
+
+def drawn(page, label):
+    """The datasets of a chart, once it is drawn."""
+    canvas = page.get_by_role("img", name=label, exact=True)
+    while (
+        sets := canvas.evaluate("canvas => Chart.getChart(canvas)?.data.datasets.map(set => set.data)")
+    ) is None:
+        canvas.scroll_into_view_if_needed()
+    return sets
+
+
+def test_a_run(simweft, report):
+    measures = '[measures]\ntotal = { sum = "a.out" }\nhalves = { sum = "a.out", per = "2 s" }\n'
+    links = link("a.out", "b.in", 'delay = "1 s"') + link("b.out", "a.in")
+    simweft.write("s.toml", scenario(probe("a", "value = 2.5"), probe("b"), links, measures))
+    simweft("run", "s.toml")
+    page = report()
+    expect(page.locator("#overview")).to_contain_text("Run 1 finished")
+    expect(page.locator("#measures .figure")).to_have_text("10 m")
+    assert [point["y"] for point in drawn(page, "halves")[0]] == [5, 5]
+    assert drawn(page, "a.out") == [[{"x": second, "y": 2.5} for second in range(4)]]
+    expect(page.locator(".diagram rect")).to_have_count(2)
+    expect(page.locator(".diagram .link")).to_have_count(2)
+    expect(page.locator("#wall-time")).to_contain_text("%")
+    expect(page.locator("#map")).to_have_count(0)
+
+
+def test_a_failed_run_says_why(simweft, report):
+    simweft.write("s.toml", scenario(probe("a", f"refuse = {json.dumps(HOSTILE)}")))
+    simweft("run", "s.toml", status=1)
+    expect(report().get_by_role("alert")).to_contain_text("<img src=x onerror=alert(1)>")
+
+
+def test_names_stay_text(simweft, report):
+    measures = '[measures]\n"<b>left" = { last = "war.units", value = "strength", by = "id" }\n'
+    simweft.write("<i>.toml", scenario(troops(HOSTILE), measures))
+    simweft("run", "<i>.toml", "-o", "s.db")
+    page = report()
+    expect(page.locator("h1")).to_have_text("<i>")
+    assert f"war.{HOSTILE}.men" in page.locator("#series").text_content()
+    assert drawn(page, "<b>left")[0][0]["x"] == f"{HOSTILE} blue 0"
+    expect(page.locator("img, b")).to_have_count(0)
+
+
+def test_the_map_replays_entities(simweft, report):
+    simweft.write("s.toml", scenario(troops(), until="60 s"))
+    simweft("run", "s.toml")
+    [(left,)] = simweft.query(
+        "s.db", "SELECT value FROM trace WHERE port = 'totals' ORDER BY seq DESC LIMIT 1"
+    )
+    page = report()
+    legend, canvas = page.locator("#map .legend"), page.locator("#map canvas")
+    expect(legend).to_have_text("blue: 150red: 150")
+    first = canvas.screenshot()
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator("#map output")).not_to_have_text("0 s")
+    page.get_by_label("Time").fill("1")
+    expect(legend).to_have_text(f"blue: 150red: {json.loads(left)['men'] - 150}")
+    assert canvas.screenshot() != first
+
+
+def test_a_long_series_is_reduced_and_keeps_its_peaks(simweft, report):
+    rows = "".join(f"{i},{ {12345: 99, 23456: -99}.get(i, i % 7) }\n" for i in range(30_000))
+    simweft.write("t.csv", "t,v\n" + rows)
+    table = '[simulators.t]\nkind = "table"\nfile = "t.csv"\ntime = "t"\ntime_unit = "s"\n'
+    simweft.write("s.toml", scenario(table, until="29999 s"))
+    simweft("run", "s.toml")
+    [points] = drawn(report(), "t.v")
+    assert len(points) < 2500
+    assert {"x": 12345, "y": 99} in points and {"x": 23456, "y": -99} in points
+    assert (points[0]["x"], points[-1]["x"]) == (0, 29999)
+
+
+def test_it_follows_the_dark_setting(simweft, report):
+    simweft.write("s.toml", scenario(probe("a")))
+    simweft("run", "s.toml")
+    page = report()
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(17, 21, 28)")
+    assert drawn(page, "a.out")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        (["s.db", "--run", "2"], "no run 2"),
+        (["s.db", "--analysis", "1"], "no study or search 1"),
+        (["s.db", "--port", "a.ou"], "a.out"),
+        (["s.db", "-o", "s.db"], "replace the input"),
+        (["s.toml"], "not a Simweft results file"),
+    ],
+)
+def test_bad_arguments(simweft, arguments, says):
+    simweft.write("s.toml", scenario(probe("a")))
+    simweft("run", "s.toml")
+    assert says in simweft.refuses("report", *arguments)
+    assert not list(simweft.folder.glob("*.html*"))
