@@ -21,7 +21,7 @@ std::string describe_interface(const std::string& path) {
 Command describe_command() {
   return {"describe",
           "Show a model's parameters and ports, or list the models",
-          {{"MODEL", "NAME", "A registered model, or a scenario (.toml) to draft formal data for",
+          {{"MODEL", "NAME", "A registered model, an FMU (.fmu), or a scenario (.toml) to draft formal data for",
             Flag::Count::repeated},
            {"--plugin", "FILE", "A shared library of more models", Flag::Count::repeated}},
           [](const Arguments& arguments) {

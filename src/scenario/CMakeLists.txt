@@ -6,6 +6,7 @@ simweft_part(
        resolution
        mpi
        process
+       fmu
        builtin
        simulator_devs
        table

@@ -5,6 +5,7 @@
 #include "simweft/devs/registry.hpp"
 #include "simweft/models/builtin.hpp"
 #include "simweft/scenario/scenario.hpp"
+#include "simweft/simulators/fmu.hpp"
 
 namespace simweft {
 namespace {
@@ -36,7 +37,9 @@ std::string describe_models(std::span<const std::string> plugins, std::span<cons
   if (names.empty()) return fmt::format("{}\n", fmt::join(registry.names(), "\n"));
   std::string text;
   for (const std::string& name : names) {
-    problems.attempt({}, [&] { text += (text.empty() ? "" : "\n") + registry.describe(name); });
+    if (!text.empty()) text += '\n';
+    const bool is_fmu = name.ends_with(".fmu") || name.ends_with(".FMU");
+    problems.attempt({}, [&] { text += is_fmu ? describe_fmu(name) : registry.describe(name); });
     if (!text.ends_with('\n')) text += '\n';
   }
   problems.throw_if_any();

@@ -4,6 +4,7 @@
 
 #include "plan.hpp"
 #include "simweft/simulators/devs.hpp"
+#include "simweft/simulators/fmu.hpp"
 #include "simweft/simulators/process.hpp"
 #include "simweft/simulators/table.hpp"
 
@@ -21,6 +22,7 @@ std::vector<SimulatorKind> simulator_kinds() {
   return {
       {"devs",
        [](Section& keys, const Reading& with) -> Read { return read_devs(keys, with.files, with.registry); }},
+      {"fmu", [](Section& keys, const Reading& with) -> Read { return read_fmu(keys, with.files); }},
       {"process", [](Section& keys, const Reading& with) -> Read { return read_process(keys, with.files); }},
       {"table", [](Section& keys, const Reading& with) -> Read { return read_table(keys, with.files); }},
   };

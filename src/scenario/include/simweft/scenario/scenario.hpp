@@ -35,7 +35,8 @@ class Scenario {
   std::shared_ptr<const SystemPlan> plan_;
 };
 
-/// The names of the built-in models and those of `plugins`, or the description of one of them.
+/// The names of the built-in models and those of `plugins`, or the descriptions of some of them.
+/// A name that ends in .fmu is the path of an FMU.
 std::string describe_models(std::span<const std::string> plugins, std::span<const std::string> names);
 
 /// A Graphviz graph of what describe_coupling() gives.

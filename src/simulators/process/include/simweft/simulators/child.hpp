@@ -35,6 +35,9 @@ struct Command {
   std::optional<std::chrono::nanoseconds> timeout;
 };
 
+/// The absolute path of this shared library.
+std::string library_path();
+
 /// The absolute path of a program that is installed with this library, if it is there.
 std::optional<std::string> bundled_program(std::string_view name);
 

@@ -1,0 +1,3 @@
+#include "simweft/simulators/fmu.hpp"
+
+int main() { simweft_host_fmu(); }

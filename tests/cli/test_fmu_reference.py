@@ -1,0 +1,88 @@
+"""The Modelica Association's Reference FMUs, which SIMWEFT_REFERENCE_FMUS holds in the folders 2.0 and 3.0."""
+
+import csv
+import json
+import os
+from pathlib import Path
+
+import pytest
+from fmus import fmu, run, series
+from scenarios import scenario
+
+FOLDER = os.environ.get("SIMWEFT_REFERENCE_FMUS")
+RESULTS = Path(
+    os.environ.get("SIMWEFT_REFERENCE_RESULTS", Path(__file__).resolve().parents[3] / "shared/data/fmi")
+)
+pytestmark = pytest.mark.skipif(not FOLDER, reason="SIMWEFT_REFERENCE_FMUS is not set")
+
+STEPS = {
+    "BouncingBall": 0.01,
+    "Dahlquist": 0.1,
+    "Feedthrough": 0.1,
+    "Resource": 1,
+    "Stair": 0.2,
+    "VanDerPol": 0.01,
+}
+MODELS = [(version, name) for version in (2, 3) for name in STEPS] + [(3, "StateSpace")]
+PLACES = ["", "isolate = true"]
+
+
+def reference(version, name):
+    return Path(FOLDER).resolve() / f"{version}.0/{name}.fmu"
+
+
+def published(name):
+    path = RESULTS / f"{name}_out.csv"
+    if not path.is_file():
+        pytest.skip(f"there is no {path}")
+    with path.open() as file:
+        return list(csv.DictReader(file))
+
+
+def as_published(value):
+    """A value of the trace or a cell of the published results, as a list of numbers or else as text."""
+    text = {"false": "0", "Option 1": "1"}.get(value, value.hex() if isinstance(value, bytes) else str(value))
+    try:
+        return [float(word) for word in text.strip("[]").replace(",", " ").split()]
+    except ValueError:
+        return text
+
+
+def check_against_published(simweft, version, name, keys):
+    rows = published(name)
+    run(
+        simweft,
+        fmu("m", reference(version, name), f"{STEPS.get(name, 1)} s", keys),
+        until=f"{rows[-1]['time']} s",
+    )
+    ports = [port for (port,) in simweft.query("s.db", "select distinct port from trace")]
+    assert ports and (version == 2 or len(ports) == len(rows[0]) - 1)
+    for port in ports:
+        ours = dict(series(simweft, port))
+        for row in rows:
+            assert as_published(ours[round(float(row["time"]), 9)]) == pytest.approx(
+                as_published(row[port]), rel=1e-12
+            )
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize(("version", "name"), MODELS)
+def test_co_simulation_gives_the_published_results(simweft, version, name, place):
+    check_against_published(simweft, version, name, place)
+
+
+def test_the_stair_jumps_at_whole_seconds(simweft):
+    run(simweft, fmu("m", reference(3, "Stair"), "0.7 s"), until="20 s")
+    first = {count: t for t, count in reversed(series(simweft, "counter"))}
+    assert first == {second + 1: second for second in range(10)}
+
+
+def test_structural_parameters_resize_arrays(simweft):
+    params = "params = { m = 1, n = 1, r = 2, A = [[0]], B = [[1]], C = [[1], [2]], D = [[0], [0]], u = [3] }"
+    run(simweft, fmu("m", reference(3, "StateSpace"), "1 s", params), until="2 s")
+    assert json.loads(series(simweft, "y")[-1][1]) == pytest.approx([6, 12])
+
+
+def test_clocks_is_refused(simweft):
+    name = simweft.write("s.toml", scenario(fmu("m", reference(3, "Clocks"), "1 s")))
+    assert "scheduled execution is not supported" in simweft.refuses("check", name)
