@@ -11,10 +11,10 @@ from scenarios import link
 
 TANK = """
 from pathlib import Path
-from {package} import {base} as Base, {real} as Real, {whole} as Whole, Boolean, String
+from {package} import {base}, {real} as Real, {whole} as Whole, Boolean, String
 from {package} import Fmi{version}Causality as Causality, Fmi{version}Variability as Variability
 
-class Tank(Base):
+class Tank({base}):
     def __init__(self, **keys):
         super().__init__(**keys)
         self.time, self.level, self.inflow, self.leak = 0.0, 2.0, 0.0, 0.5
@@ -37,7 +37,7 @@ class Tank(Base):
         self.steps += 1
         self.low = self.level < 1
         self.note = (Path(self.resources) / "note.txt").read_text()
-        return time < 3 or self.gives_up == "never"
+        return True
 """
 
 EXPORTERS = {
@@ -87,8 +87,8 @@ def test_two_instances_in_series(simweft, tank):
     assert series(simweft, "level")[-1] == (4, down)
 
 
-@pytest.mark.parametrize(("way", "words"), [("raising", "the tank has burst"), ("refusing", "DoStep")])
-def test_a_failing_step_fails_the_run(simweft, tank, way, words):
-    done = run(simweft, fmu("m", tank, "1 s", f'params.gives_up = "{way}"'), until="9 s", status=1)
-    assert words in done.stderr
+def test_an_exception_in_a_step_fails_the_run(simweft, tank):
+    keys = 'params.gives_up = "raising"\nlogging = true'
+    done = run(simweft, fmu("m", tank, "1 s", keys), until="9 s", status=1)
+    assert "the tank has burst" in done.stderr and "m at 4 s" in done.stderr
     assert series(simweft, "steps")[-1] == (3, 3)

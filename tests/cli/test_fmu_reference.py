@@ -60,9 +60,10 @@ def check_against_published(simweft, version, name, keys):
     for port in ports:
         ours = dict(series(simweft, port))
         for row in rows:
-            assert as_published(ours[round(float(row["time"]), 9)]) == pytest.approx(
-                as_published(row[port]), rel=1e-12
-            )
+            expected = as_published(row[port])
+            if isinstance(expected, list):
+                expected = pytest.approx(expected, rel=1e-12)
+            assert as_published(ours[round(float(row["time"]), 9)]) == expected
 
 
 @pytest.mark.parametrize("place", PLACES)
@@ -77,10 +78,10 @@ def test_the_stair_jumps_at_whole_seconds(simweft):
     assert first == {second + 1: second for second in range(10)}
 
 
-def test_structural_parameters_resize_arrays(simweft):
-    params = "params = { m = 1, n = 1, r = 2, A = [[0]], B = [[1]], C = [[1], [2]], D = [[0], [0]], u = [3] }"
+def test_matrices_are_given_row_by_row(simweft):
+    params = "params = { A = [[0, 0, 0], [0, 0, 0], [0, 0, 0]], D = [[0, 9, 0], [0, 0, 0], [0, 0, 0]] }"
     run(simweft, fmu("m", reference(3, "StateSpace"), "1 s", params), until="2 s")
-    assert json.loads(series(simweft, "y")[-1][1]) == pytest.approx([6, 12])
+    assert json.loads(series(simweft, "y")[-1][1]) == pytest.approx([2 + 18, 4, 6])
 
 
 def test_clocks_is_refused(simweft):
