@@ -9,7 +9,10 @@ using Sort = Target::Sort;
 std::optional<Conversion> link_conversion(const PortType& sent, const PortType& taken) {
   const bool same_unit =
       sent.type.unit.empty() || taken.type.unit.empty() || sent.type.unit == taken.type.unit;
-  if (same_unit && *sent.payload == *taken.payload) return std::nullopt;
+  if (same_unit && *sent.payload == *taken.payload && sent.type.kind == taken.type.kind &&
+      sent.type.members == taken.type.members) {
+    return std::nullopt;
+  }
   if (sent.to_value == nullptr || taken.from_value == nullptr) throw Error("they carry different types");
   return conversion(sent.type, taken.type);
 }

@@ -8,10 +8,10 @@
 ///     void init(State&)                                   optional: the first state, from the parameters
 ///     Duration time_advance(const State&)                 with `internal`; without them the model only waits
 ///     void internal(State&)
-///     void output(const State&, Out&)                     with `Out`; called just before `internal` or
-///     `confluent` void external(State&, Duration elapsed, const In&)  with `In` void confluent(State&, const
-///     In&)                   optional: by default `internal`, then `external` void restructure(State&,
-///     Structure<M>&)             optional: at the end of each step with a transition
+///     void output(const State&, Out&)                     with `Out`; before `internal` or `confluent`
+///     void external(State&, Duration elapsed, const In&)  with `In`
+///     void confluent(State&, const In&)                   optional: by default `internal`, then `external`
+///     void restructure(State&, Structure<M>&)             optional: ends each step with a transition
 ///
 /// A coupled model has `void build(Parts<M>&) const` instead.
 ///

@@ -61,6 +61,18 @@ void validate(const M& model) {
   if constexpr (requires { &M::validate; }) model.validate();
 }
 
+/// A model's letters are chained from the latest back. Turning the chain round sorts them by port too.
+template <bool OnePort>
+[[gnu::always_inline]] inline void sort_letters(Block& block, Post& post, Bag* bags) {
+  Letter* letters = post.letters.begin();
+  for (std::uint32_t at = block.inbox; at > Block::awake;) {
+    Letter& letter = letters[at];
+    Bag& bag = bags[OnePort ? 0 : letter.port];
+    ++bag.size;
+    at = std::exchange(letter.next, std::exchange(bag.first, at));
+  }
+}
+
 template <class M>
 struct Atomic {
   using State = typename M::State;
@@ -122,16 +134,10 @@ struct Atomic {
     }
   }
 
-  /// A model's letters are chained from the latest back. Turning the chain round sorts them by port too.
   static void receive(Block& block, Post& post, In<M>& ports) {
     std::array<Bag, inputs> bags;
     Letter* letters = post.letters.begin();
-    for (std::uint32_t at = block.inbox; at > Block::awake;) {
-      Letter& letter = letters[at];
-      Bag& bag = bags[inputs == 1 ? 0 : letter.port];
-      ++bag.size;
-      at = std::exchange(letter.next, std::exchange(bag.first, at));
-    }
+    sort_letters<inputs == 1>(block, post, bags.data());
     const Bag* bag = bags.data();
     for_each_port(ports, [&](auto& port) {
       port.bind({letters, bag->first, bag->size});
