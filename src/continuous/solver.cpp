@@ -1,0 +1,189 @@
+#include "simweft/continuous/solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "guards.hpp"
+#include "integrator.hpp"
+
+namespace simweft::continuous {
+namespace {
+
+/// The most steps between two stops, so that a run stays responsive.
+constexpr int steps_per_stop = 1000;
+/// A solver that covers less than `least_progress` in this many steps would never finish.
+constexpr std::uint64_t progress_steps = 100'000;
+constexpr Duration least_progress = 1ms;
+
+struct Point {
+  Time time;
+  std::vector<double> state;
+  SIMWEFT_FIELDS(time, state)
+};
+
+/// All that a solver needs to go on, since CVODE's history follows from the origin and the count of steps.
+struct Progress {
+  Setup setup;
+  Point origin;
+  Time end;
+  std::uint64_t steps = 0;
+  Time milestone;
+  Point previous;
+  Point stop;
+  Guards guards;
+  /// The message and the hint of an error that is yet to be thrown.
+  std::optional<std::pair<std::string, std::string>> failure;
+  SIMWEFT_FIELDS(setup, origin, end, steps, milestone, previous, stop, guards, failure)
+};
+
+}  // namespace
+
+class Solver::Impl : public Progress {
+ public:
+  explicit Impl(Progress progress) : Progress(std::move(progress)) {}
+
+  void restart(System& system, Time time, std::span<const double> state, Time last) {
+    if (!std::ranges::all_of(state, [](double x) { return std::isfinite(x); })) {
+      throw Error("a state is not a finite number");
+    }
+    const bool at_stop = time == stop.time;
+    origin = {time, {state.begin(), state.end()}};
+    end = last;
+    previous = stop = origin;
+    failure.reset();
+    scratch_.resize(setup.guards);
+    if (setup.guards > 0) system.guards(time.seconds(), origin.state, scratch_);
+    guards.restart(time, scratch_, at_stop);
+    begin_at_origin();
+  }
+
+  Time look_ahead(System& system, Time limit) {
+    if (failure) throw Error(failure->first, failure->second);
+    limit = std::min({limit, end, Time::from_ns(never.ns() - 1)});
+    if (stop.time >= limit) return stop.time = never;
+    if (!catch_up(system)) begin_at(stop);
+    previous = stop;
+    guards.forget_crossings();
+    try {
+      advance(system, limit);
+      integrator_->interpolate(stop.time, stop.state);
+    } catch (const Error& error) {
+      failure = {error.message(), error.hint()};
+      stop.time = std::max(stop.time, previous.time + 1ns);
+      guards.forget_crossings();
+    }
+    return stop.time;
+  }
+
+  std::span<const double> state_at(System& system, Time time) {
+    if (time == previous.time) return previous.state;
+    if (time == stop.time || failure) return stop.state;
+    if (!catch_up(system)) {
+      integrator_->restart(previous.time, previous.state, end);
+      while (integrator_->reach() < time) integrator_->step(system);
+    }
+    between_.resize(stop.state.size());
+    integrator_->interpolate(time, between_);
+    return between_;
+  }
+
+ private:
+  void advance(System& system, Time limit) {
+    const auto evaluate = [this, &system](Time time, std::span<double> values) {
+      integrator_->interpolate(time, between_);
+      system.guards(time.seconds(), between_, values);
+    };
+    between_.resize(stop.state.size());
+    scratch_.resize(3 * setup.guards);
+    for (int taken = 0; stop.time < limit && !guards.crossed;) {
+      const Time reach = std::min(integrator_->reach(), limit);
+      if (reach > stop.time) {
+        stop.time = setup.guards > 0 ? guards.check(stop.time, reach, evaluate, scratch_) : reach;
+        continue;
+      }
+      if (stop.time > previous.time && (setup.interruptible || taken >= steps_per_stop)) return;
+      for (; integrator_->reach() <= stop.time; ++taken) step(system);
+    }
+  }
+
+  void step(System& system) {
+    integrator_->step(system);
+    if (++steps % progress_steps != 0) return;
+    if (integrator_->reach() - std::exchange(milestone, integrator_->reach()) < least_progress) {
+      throw Error("the solver's steps have shrunk to nanoseconds",
+                  "the solution may grow without bound here, or a rate may jump to and fro");
+    }
+  }
+
+  void begin_at(const Point& point) {
+    origin = point;
+    begin_at_origin();
+  }
+
+  void begin_at_origin() {
+    steps = 0;
+    milestone = origin.time;
+    rewind();
+    agrees_ = true;
+  }
+
+  void rewind() {
+    if (!integrator_ || integrator_->states() != origin.state.size()) {
+      integrator_ = std::make_unique<Integrator>(setup, origin.state.size());
+    }
+    integrator_->restart(origin.time, origin.state, end);
+  }
+
+  /// Gives a copy its history back. Returns false if the equations are no longer those that led to the stop,
+  /// as when a checkpoint is continued with other parameters.
+  bool catch_up(System& system) {
+    if (integrator_) return agrees_;
+    rewind();
+    agrees_ = true;
+    if (steps == 0) return true;
+    try {
+      for (std::uint64_t i = 0; i < steps; ++i) integrator_->step(system);
+      between_.resize(stop.state.size());
+      integrator_->interpolate(stop.time, between_);
+      agrees_ = between_ == stop.state;
+    } catch (const Error&) {
+      agrees_ = false;
+    }
+    return agrees_;
+  }
+
+  std::unique_ptr<Integrator> integrator_;
+  bool agrees_ = true;
+  std::vector<double> between_;
+  std::vector<double> scratch_;
+};
+
+Solver::Solver(const Setup& setup) : impl_(std::make_unique<Impl>(Progress{setup})) {
+  setup.options.validate();
+}
+Solver::Solver(const Solver& other)
+    : impl_(std::make_unique<Impl>(static_cast<const Progress&>(*other.impl_))) {}
+Solver::Solver(Solver&&) noexcept = default;
+Solver::~Solver() = default;
+
+Solver& Solver::operator=(Solver other) noexcept {
+  impl_.swap(other.impl_);
+  return *this;
+}
+
+void Solver::restart(System& system, Time time, std::span<const double> state, Time end) {
+  impl_->restart(system, time, state, end);
+}
+Time Solver::look_ahead(System& system, Time limit) { return impl_->look_ahead(system, limit); }
+std::span<const double> Solver::state_at(System& system, Time time) { return impl_->state_at(system, time); }
+
+Time Solver::stop() const { return impl_->stop.time; }
+bool Solver::failed() const { return impl_->failure.has_value(); }
+bool Solver::crossed() const { return impl_->guards.crossed; }
+bool Solver::crossed(std::size_t guard) const { return impl_->guards.list.at(guard).crossed; }
+
+Value Solver::save() const { return to_value<Progress>(*impl_); }
+void Solver::load(const Value& saved) { impl_ = std::make_unique<Impl>(from_value<Progress>(saved)); }
+
+}  // namespace simweft::continuous
