@@ -1,6 +1,8 @@
 simweft_part(
   builtin
   USES
+  radio
   std
+  wargame
   water
 )

@@ -1,12 +1,16 @@
 #include "simweft/models/builtin.hpp"
 
+#include "simweft/models/radio.hpp"
 #include "simweft/models/std.hpp"
+#include "simweft/models/wargame.hpp"
 #include "simweft/models/water.hpp"
 
 namespace simweft {
 
 void add_builtin_models(Registry& registry) {
+  radio::add_models(registry);
   standard::add_models(registry);
+  wargame::add_models(registry);
   water::add_models(registry);
 }
 

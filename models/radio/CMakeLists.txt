@@ -1,0 +1,1 @@
+simweft_part(radio USES devs)

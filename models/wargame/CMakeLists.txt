@@ -1,0 +1,1 @@
+simweft_part(wargame USES devs)
