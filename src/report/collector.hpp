@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "subject.hpp"
@@ -32,11 +34,41 @@ class Collector {
   virtual Field result() = 0;
 };
 
+/// Series and replays are of the first so many design points.
+inline constexpr std::size_t most_drawn_points = 16;
+
 /// What every collector is made from. It outlives them.
 struct Source {
+  Source(const Subject& reported, std::vector<Trace::Port> recorded);
+
   const Subject& subject;
   std::vector<Trace::Port> ports;
+  /// For each port, whether it tells a network's history.
+  std::vector<bool> is_history;
+
+  std::optional<std::uint32_t> find(std::string_view source, std::string_view name) const;
+  /// Whether this run stands for its design point where only one can be shown.
+  bool replays(std::size_t point, const StoredRun& run) const;
 };
+
+/// Numbers the distinct values that it is given, so that the page holds each once.
+class Catalogue {
+ public:
+  std::size_t position_of(const Value& value);
+  Value list() const { return Value::list(values_); }
+
+ private:
+  std::unordered_map<std::string, std::size_t> positions_;
+  std::vector<Value> values_;
+};
+
+/// None if `record` is no record or lacks the field.
+const Value& field_of(const Value& record, std::string_view name);
+std::optional<double> number_in(const Value& record, std::string_view name);
+/// A list's items, or else the value alone.
+std::span<const Value> items_of(const Value& value);
+/// A string as it is, none as nothing, and anything else as JSON.
+std::string label_of(const Value& value);
 
 /// Cuts the times from 0 to `end` into equal slots.
 class Slots {
@@ -57,6 +89,8 @@ class Slots {
 
 std::unique_ptr<Collector> collect_series(const Source& source);
 std::unique_ptr<Collector> collect_tracks(const Source& source);
+std::unique_ptr<Collector> collect_switches(const Source& source);
+std::unique_ptr<Collector> collect_networks(const Source& source);
 std::unique_ptr<Collector> collect_messages(const Source& source);
 
 }  // namespace simweft::report

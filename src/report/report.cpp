@@ -27,6 +27,8 @@ std::vector<std::unique_ptr<report::Collector>> make_collectors(const report::So
   std::vector<std::unique_ptr<report::Collector>> collectors;
   collectors.push_back(report::collect_series(source));
   collectors.push_back(report::collect_tracks(source));
+  collectors.push_back(report::collect_switches(source));
+  collectors.push_back(report::collect_networks(source));
   collectors.push_back(report::collect_messages(source));
   return collectors;
 }
@@ -57,7 +59,7 @@ Value page_data(const ResultsReader& results, const ReportOptions& options) {
   const ResultsReader::Snapshot snapshot(results);
   const report::Subject subject = report::load_subject(results, options);
   const std::vector<bool> chosen = results.ports_matching(options.ports);
-  const report::Source source{subject, results.ports()};
+  const report::Source source(subject, results.ports());
   const auto collectors = make_collectors(source);
   for (std::size_t point = 0; point < subject.points.size(); ++point) {
     for (const StoredRun& run : subject.points[point].runs) {

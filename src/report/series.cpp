@@ -7,8 +7,6 @@ namespace simweft::report {
 namespace {
 
 constexpr std::size_t most_series = 100;
-/// Of a study, the series of the first so many design points.
-constexpr std::size_t most_banded_points = 16;
 
 /// A time series for each port that carries numbers, and for each number in the records of the others.
 class SeriesCollector final : public Collector {
@@ -22,12 +20,13 @@ class SeriesCollector final : public Collector {
   bool begin_run(std::size_t point, const StoredRun& run) override {
     point_ = point;
     end_ = run.time;
-    return point < most_banded_points;
+    return point < most_drawn_points;
   }
 
   void take(const Row& row) override {
-    // Records with an id speak of one thing after another, which makes no series.
-    if (row.value.kind() == Kind::record && row.value.find("id") != nullptr) return;
+    if (source_.is_history[row.port]) return;
+    // Records with an id or an entity speak of one thing after another, which makes no series.
+    if (!field_of(row.value, "id").is_none() || !field_of(row.value, "entity").is_none()) return;
     std::string field;
     add(row, row.value, field);
   }
@@ -57,7 +56,7 @@ class SeriesCollector final : public Collector {
     for (const auto& [name, series] : sorted) all.push_back(series);
     return {
         "series",
-        Value::record({{"all", Value::list(std::move(all))}, {"cut", cut_}, {"points", most_banded_points}})};
+        Value::record({{"all", Value::list(std::move(all))}, {"cut", cut_}, {"points", most_drawn_points}})};
   }
 
  private:

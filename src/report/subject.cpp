@@ -24,6 +24,13 @@ const StoredRun& representative(const Subject& subject) {
   return subject.points.front().runs.front();
 }
 
+/// A file that is only called "scenario" goes by its folder's name.
+std::string scenario_name(const std::filesystem::path& path) {
+  const std::string folder = path.parent_path().filename().string();
+  return path.stem() == "scenario" && !folder.empty() && !folder.starts_with('.') ? folder
+                                                                                  : path.stem().string();
+}
+
 /// Numbers that JavaScript would round go as text.
 Value describe_run(const StoredRun& run) {
   const Provenance& made = *run.info.provenance;
@@ -31,7 +38,7 @@ Value describe_run(const StoredRun& run) {
   inputs.reserve(made.inputs.size());
   for (const InputHash& input : made.inputs) inputs.push_back(Value::list({input.path, input.hash}));
   return Value::record({{"run", run.run},
-                        {"name", std::filesystem::path(made.path).stem().string()},
+                        {"name", scenario_name(made.path)},
                         {"path", made.path},
                         {"status", std::string(status_word(run))},
                         {"time", run.time},

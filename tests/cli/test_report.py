@@ -2,10 +2,12 @@
 
 import json
 import shutil
+import struct
 import sys
 from pathlib import Path
 
 import pytest
+from players import player, record
 from playwright.sync_api import expect, sync_playwright
 from scenarios import link, probe, scenario
 
@@ -108,6 +110,90 @@ def test_the_map_replays_entities(simweft, report):
     page.get_by_label("Time").fill("1")
     expect(legend).to_have_text(f"blue: 150red: {json.loads(left)['men'] - 150}")
     assert canvas.screenshot() != first
+
+
+HIERARCHY = """
+[objects.Unit]
+side = { type = "string", aggregate = "first" }
+strength = { type = "int", aggregate = "sum" }
+x = { type = "float", unit = "m", aggregate = "mean", weight = "strength" }
+y = { type = "float", unit = "m", aggregate = "mean", weight = "strength" }
+[entities]
+class = "Unit"
+file = "units.csv"
+levels = ["company", "platoon"]
+level = "company"
+[[switches]]
+name = "<b>contact"
+entities = "red"
+level = "platoon"
+when = "x < 3000"
+[[switches]]
+name = "regroup"
+entities = "blue"
+period = "5 s"
+at = "70 s"
+[[links]]
+from = "console.ask"
+to = "entities.host"
+"""
+UNITS = "id,parent,side,strength,x,y\nred,,,,,\nr1,red,red,30,5000,0\nr2,red,red,30,5000,900\nblue,,,,,\nb1,blue,blue,40,0,400\n"
+
+
+def owner(name, level, *sends):
+    keys = f'owns = {{ levels = ["{level}"], take = "take" }}\npublish.units = {{ class = "Unit", attributes = ["x", "y", "strength"] }}\n'
+    sends = [[second, "units", unit] for second, unit in sends]
+    return player(name, keys, inputs={"take": record(id="string")}, outputs={"units": "any"}, sends=sends)
+
+
+def run_hierarchy(simweft, requests):
+    simweft.write("units.csv", UNITS)
+    coarse = owner("coarse", "company", (20, {"id": "red", "x": 2500, "y": 450, "strength": 60}))
+    fine = owner("fine", "platoon", (40, {"id": "r1", "x": 1000, "y": 0, "strength": 23}))
+    console = player("console", outputs={"ask": "any"}, sends=[[60, "ask", request] for request in requests])
+    simweft.write("s.toml", scenario(HIERARCHY, coarse, fine, console, until="100 s"))
+    simweft("run", "s.toml")
+
+
+def test_switches_show_with_their_causes(simweft, report):
+    run_hierarchy(simweft, [{"entity": "red", "level": "squad"}])
+    page = report()
+    assert page.locator("#switches tbody tr").all_inner_texts() == [
+        "20 s\tred\tcompany → platoon\tcondition: <b>contact\t",
+        '60 s\tred\t→ squad\thost (refused)\tunknown level "squad"',
+        "70 s\tblue\tcompany, every update → 5 s\thost: regroup\t",
+    ]
+    assert [[round(point["x"]) for point in lane] for lane in drawn(page, "Switches by cause")] == [
+        [20],
+        [60],
+        [70],
+    ]
+    expect(page.locator("#map .marks i")).to_have_count(3)
+    page.get_by_role("button", name="60 s").click()
+    expect(page.locator("#map output")).to_have_text("60 s")
+    # The company has given way to its platoons, or its men would count twice.
+    expect(page.locator("#map .legend")).to_contain_text("blue: 40red: 53condition: <b>contact")
+    page.get_by_label("Entity or cause").fill("refused")
+    expect(page.locator("#switches tbody tr")).to_have_count(1)
+
+
+def test_many_origins_share_a_lane_and_are_all_listed(simweft, report):
+    run_hierarchy(simweft, [{"entity": "nobody", "period": 1, "by": f"desk {i}"} for i in range(100)])
+    page = report()
+    assert len(drawn(page, "Switches by cause")) < 20
+    expect(page.locator("#switches h3")).to_contain_text("2 done, 100 refused")
+    expect(page.locator("#switches tbody")).to_contain_text("host: desk 99 (refused)")
+
+
+def test_a_chart_is_saved_as_an_image(simweft, report):
+    simweft.write("s.toml", scenario(probe("a")))
+    simweft("run", "s.toml")
+    page = report()
+    with page.expect_download() as download:
+        page.get_by_label("Save a.out as an image").click()
+    image = download.value.path().read_bytes()
+    assert download.value.suggested_filename == "s-a.out.png"
+    assert (image[1:4], struct.unpack(">II", image[16:24])) == (b"PNG", (1760, 880))
 
 
 def test_a_long_series_is_reduced_and_keeps_its_peaks(simweft, report):

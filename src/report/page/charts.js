@@ -11,6 +11,24 @@ function drawChart(canvas) {
   new Chart(canvas, configuration());
 }
 
+/** A chart that stands alone, whatever the window's size: with its title, its legend and a background. */
+function chartImage(title, configuration) {
+  const canvas = html("canvas", { width: 880, height: 440 });
+  const { options, plugins, data: { datasets } } = configuration;
+  Object.assign(options, { responsive: false, devicePixelRatio: 2, layout: { padding: 16 } });
+  options.plugins.title = { display: true, text: title, align: "start", color: style("ink"), font: { size: 15 }, padding: { bottom: 16 } };
+  options.plugins.legend.display = datasets.filter((set) => set.label).length > 1;
+  plugins.unshift({
+    id: "background",
+    beforeDraw({ ctx, width, height }) {
+      ctx.fillStyle = style("card");
+      ctx.fillRect(0, 0, width, height);
+    },
+  });
+  new Chart(canvas, configuration);
+  return canvas;
+}
+
 const nearWindow = new IntersectionObserver(
   (entries) => entries.filter((entry) => entry.isIntersecting).forEach((entry) => drawChart(entry.target)),
   { rootMargin: "1200px" },
@@ -60,12 +78,12 @@ function valueAxis(datasets) {
 
 /**
  * A chart that screen readers know as `label`. `describe()` gives its `datasets` and its `x` axis, and may give
- * `type`, `y`, `plugins`, `legend`, `mode` and a `title` for tooltips. A point's `text` stands for its value.
+ * `type`, `y`, `plugins`, `legend`, `axis` and a `title` for tooltips. A point's `text` stands for its value.
  */
 function chart(label, describe, classes = "") {
   const canvas = html("canvas", { role: "img", "aria-label": label });
-  undrawn.set(canvas, () => {
-    const { type = "line", datasets, x, y, plugins = [], legend = false, mode = "nearest", title } = describe();
+  const configuration = () => {
+    const { type = "line", datasets, x, y, plugins = [], legend = false, axis = "x", title } = describe();
     const callbacks = {
       title: ([item]) => item && (title ? title(item.raw) : item.label),
       label: ({ dataset, raw }) => (dataset.label ? `${dataset.label}: ` : "") + (raw.text ?? number(raw.y)),
@@ -77,17 +95,19 @@ function chart(label, describe, classes = "") {
       options: {
         animation: false,
         maintainAspectRatio: false,
-        interaction: { mode, axis: "x", intersect: false },
+        interaction: { mode: "nearest", axis, intersect: false },
         scales: { x, y: { ...valueAxis(datasets), ...y } },
         plugins: {
-          legend: { display: legend, position: "bottom", labels: { usePointStyle: true, boxWidth: 7, boxHeight: 7 } },
+          legend: { display: legend, position: "bottom", labels: { usePointStyle: true, boxWidth: 7, boxHeight: 7, filter: (item) => item.text } },
           tooltip: { callbacks, filter: (item) => !item.dataset.isEdge },
         },
       },
     };
-  });
+  };
+  undrawn.set(canvas, configuration);
   nearWindow.observe(canvas);
-  return html("div", { class: `plot ${classes}` }, canvas);
+  const title = () => canvas.closest(".card").querySelector("h3").textContent;
+  return html("div", { class: `plot ${classes}` }, canvas, saveButton(label, () => chartImage(title(), configuration())));
 }
 
 const axisTitle = (text) => ({ display: Boolean(text), text });

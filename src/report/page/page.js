@@ -28,8 +28,9 @@ const svg = (tag, attributes = {}, ...children) =>
 const card = (...children) => html("div", { class: "card" }, children);
 const grid = (cards) => cards.length > 0 && html("div", { class: "grid" }, cards);
 const note = (...text) => html("p", { class: "note" }, text);
-const heading = (name, unit) => html("h3", {}, name, unit ? html("small", {}, ` ${unit}`) : null);
+const heading = (name, unit) => html("h3", {}, name, unit ? html("small", {}, ` (${unit})`) : null);
 const folded = (title, ...children) => html("details", { class: "card" }, html("summary", {}, title), children);
+const facts = (pairs) => html("dl", { class: "facts" }, pairs.map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
 const tile = (name, figure, unit) =>
   card(html("small", {}, name), html("div", { class: "figure" }, figure, unit ? html("small", {}, ` ${unit}`) : null));
 
@@ -42,9 +43,10 @@ function table(header, rows, isNumber = () => false) {
 }
 
 /** A labelled menu that tells `choose` the position of the choice. Nothing if there is no choice. */
-function menu(label, options, choose) {
+function menu(label, options, choose, chosen = 0) {
   const onchange = (event) => choose(event.target.selectedIndex);
   const select = html("select", { onchange }, options.map((option) => html("option", {}, option)));
+  select.selectedIndex = chosen;
   return options.length > 1 && html("label", { class: "controls" }, label, select);
 }
 
@@ -56,6 +58,13 @@ function colour(position) {
 }
 
 const swatch = (fill) => html("span", { class: "swatch", style: `background: ${fill}` });
+
+/** A button that saves the canvas that `draw` returns as a PNG file. */
+function saveButton(label, draw) {
+  const download = `${`${data.run.name}-${label}`.replace(/[^\p{L}\p{N}._-]+/gu, "-")}.png`;
+  const onclick = () => html("a", { download, href: draw().toDataURL() }).click();
+  return html("button", { class: "save", "aria-label": `Save ${label} as an image`, onclick }, "Save image");
+}
 
 function drawPage() {
   const links = [];

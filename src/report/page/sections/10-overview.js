@@ -9,7 +9,7 @@ section("overview", null, () => {
   if (kind !== "run") status = data.answer === null ? "not concluded" : unfinished ? "incomplete" : "finished";
   document.title = `${run.name}: ${title}`;
 
-  const facts =
+  const about =
     kind === "run"
       ? [
           ["Simulated", run.time === run.until ? duration(run.until) : `${duration(run.time, run.until)} of ${duration(run.until)}`],
@@ -24,14 +24,14 @@ section("overview", null, () => {
           ["Runs", number(total("runs"))],
           ["Each simulates", duration(run.until)],
         ];
-  facts.push(["Seed", run.seed], ["Made", run.created.slice(0, 16).replace("T", " ") + " UTC"]);
+  about.push(["Seed", run.seed], ["Made", run.created.slice(0, 16).replace("T", " ") + " UTC"]);
 
   const alert = (...content) => html("div", { class: "card alert", role: "alert" }, content);
   const rows = failures.map((f) => [f.run, pointName(points[f.point]), f.replication, f.status, f.cause]);
   return [
     html("h1", {}, run.name),
     html("div", {}, `${title} `, html("span", { class: status === "finished" ? "status finished" : "status" }, status)),
-    html("dl", { class: "facts" }, facts.map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value)))),
+    facts(about),
     unfinished > 0 &&
       (kind === "run"
         ? alert(heading("This run did not finish, so its measures cover only a part of it"), failures[0].cause)

@@ -6,8 +6,9 @@ section("series", "Time series", () => {
 
   function outline({ t, y }) {
     const values = t.map((x, i) => ({ x, y: y[i] }));
-    const look = { stepped: true, borderWidth: t.length > 400 ? 1 : 1.75, pointRadius: t.length > 60 ? 0 : 2.5 };
-    return [{ ...tinted(0), ...look, borderJoinStyle: "bevel", data: values }];
+    // Sparse messages may be events, of which nothing holds in between, so the line only hints.
+    const look = t.length > 200 ? { borderWidth: 1.25, pointRadius: 0 } : { borderWidth: 1.25, borderColor: `${colour(0)}66`, pointRadius: 2.25, pointBorderWidth: 0 };
+    return [{ ...tinted(0), ...look, stepped: true, clip: 4, borderJoinStyle: "bevel", data: values }];
   }
 
   function band({ point, t, y, half, runs }) {
