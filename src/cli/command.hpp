@@ -65,6 +65,7 @@ Command run_command();
 Command describe_command();
 Command graph_command();
 Command export_command();
+Command fom_command();
 Command report_command();
 Command diff_command();
 

@@ -21,6 +21,7 @@ std::vector<Command> commands() {
       describe_command(),  //
       graph_command(),     //
       export_command(),    //
+      fom_command(),       //
       report_command(),    //
       diff_command(),      //
   };

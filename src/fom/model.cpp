@@ -4,44 +4,38 @@
 
 #include <algorithm>
 
-#include "predefined.hpp"
-
 namespace simweft::fom {
+namespace {
 
-const std::vector<DataType>& predefined_types() {
+/// The data types that every FOM may use without declaring them.
+std::vector<DataType> predefined_types() {
   using Form = DataType::Form;
-  static const std::vector<DataType> types = [] {
-    std::vector<DataType> list{{.name = "HLAoctet", .bits = 8}};
-    const std::vector<std::pair<std::string, unsigned>> numbers{
-        {"integer16", 16},         {"integer32", 32},         {"integer64", 64},
-        {"float32", 32},           {"float64", 64},           {"unsignedInteger16", 16},
-        {"unsignedInteger32", 32}, {"unsignedInteger64", 64}, {"octetPair", 16}};
-    for (const auto& [stem, bits] : numbers) {
-      list.push_back({.name = "HLA" + stem + "BE", .bits = bits});
-      list.push_back({.name = "HLA" + stem + "LE", .bits = bits, .little_endian = true});
-    }
-    list.insert(list.end(),
-                {{"HLAASCIIchar", Form::simple, "HLAoctet"},
-                 {"HLAunicodeChar", Form::simple, "HLAoctetPairBE"},
-                 {"HLAbyte", Form::simple, "HLAoctet"},
-                 {"HLAinteger64Time", Form::simple, "HLAinteger64BE"},
-                 {"HLAfloat64Time", Form::simple, "HLAfloat64BE"},
-                 {.name = "HLAboolean",
-                  .form = Form::enumerated,
-                  .base = "HLAinteger32BE",
-                  .enumerators = {{"HLAfalse", {0}}, {"HLAtrue", {1}}}},
-                 {"HLAASCIIstring", Form::array, "HLAASCIIchar", "HLAvariableArray", "Dynamic"},
-                 {"HLAunicodeString", Form::array, "HLAunicodeChar", "HLAvariableArray", "Dynamic"},
-                 {"HLAopaqueData", Form::array, "HLAbyte", "HLAvariableArray", "Dynamic"},
-                 {"HLAtoken", Form::array, "HLAbyte", "HLAfixedArray", "0"}});
-    return list;
-  }();
-  return types;
+  std::vector<DataType> list{{.name = "HLAoctet", .bits = 8}};
+  const std::vector<std::pair<std::string, unsigned>> numbers{
+      {"integer16", 16},         {"integer32", 32},         {"integer64", 64},
+      {"float32", 32},           {"float64", 64},           {"unsignedInteger16", 16},
+      {"unsignedInteger32", 32}, {"unsignedInteger64", 64}, {"octetPair", 16}};
+  for (const auto& [stem, bits] : numbers) {
+    list.push_back({.name = "HLA" + stem + "BE", .bits = bits});
+    list.push_back({.name = "HLA" + stem + "LE", .bits = bits, .little_endian = true});
+  }
+  list.insert(list.end(), {{"HLAASCIIchar", Form::simple, "HLAoctet"},
+                           {"HLAunicodeChar", Form::simple, "HLAoctetPairBE"},
+                           {"HLAbyte", Form::simple, "HLAoctet"},
+                           {"HLAinteger64Time", Form::simple, "HLAinteger64BE"},
+                           {"HLAfloat64Time", Form::simple, "HLAfloat64BE"},
+                           {.name = "HLAboolean",
+                            .form = Form::enumerated,
+                            .base = "HLAinteger32BE",
+                            .enumerators = {{"HLAfalse", {0}}, {"HLAtrue", {1}}}},
+                           {"HLAASCIIstring", Form::array, "HLAASCIIchar", "HLAvariableArray", "Dynamic"},
+                           {"HLAunicodeString", Form::array, "HLAunicodeChar", "HLAvariableArray", "Dynamic"},
+                           {"HLAopaqueData", Form::array, "HLAbyte", "HLAvariableArray", "Dynamic"},
+                           {"HLAtoken", Form::array, "HLAbyte", "HLAfixedArray", "0"}});
+  return list;
 }
 
-bool is_predefined(std::string_view data_type) {
-  return std::ranges::count(predefined_types(), data_type, &DataType::name) > 0;
-}
+}  // namespace
 
 std::string Class::short_name() const { return name.substr(name.find('.') + 1); }
 

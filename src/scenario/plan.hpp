@@ -41,6 +41,7 @@ struct SystemPlan {
   Setting settings;
   /// Holds the plug-ins, so it comes before the blueprints and goes after them.
   Registry registry;
+  formal::Classes classes;
   std::vector<SimulatorPlan> simulators;
   std::vector<LinkPlan> links;
   RecordPlan record;

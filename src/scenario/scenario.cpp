@@ -46,7 +46,7 @@ void read_registry(Section& root, SystemPlan& plan, InputFiles& files) {
 
 void read_simulators(Section& root, SystemPlan& plan, InputFiles& files) {
   Problems& problems = root.problems();
-  const formal::Classes classes = formal::read_classes(root);
+  const formal::Classes& classes = plan.classes = formal::read_classes(root);
   const std::size_t before = problems.size();
   for (const Setting& table : root.entries("simulators")) {
     plan.simulators.push_back(read_simulator(table, {files, plan.registry, classes}, problems));
@@ -113,6 +113,7 @@ Scenario::Scenario(const ScenarioFile& file, std::span<const Override> overrides
 
 const Setting& Scenario::settings() const { return plan_->settings; }
 std::uint64_t Scenario::seed() const { return plan_->seed; }
+const formal::Classes& Scenario::classes() const { return plan_->classes; }
 const Provenance& Scenario::provenance() const { return plan_->provenance; }
 
 }  // namespace simweft

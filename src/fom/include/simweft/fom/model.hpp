@@ -114,7 +114,7 @@ inline constexpr std::size_t max_module_bytes = std::size_t{64} << 20;
 /// FOM, for definitions that contradict each other, and for a data type that no module declares.
 Fom read_modules(std::span<const std::string> paths);
 
-/// A generated FOM as one module of the 2010 edition.
+/// A generated FOM as one module of the 2010 edition, with today's date in it.
 std::string to_xml(const Fom& fom);
 
 }  // namespace simweft::fom

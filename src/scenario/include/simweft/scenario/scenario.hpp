@@ -11,6 +11,9 @@
 namespace simweft {
 
 struct SystemPlan;
+namespace formal {
+struct Classes;
+}
 
 /// One design point of a scenario, read and checked once. Any number of runs may be made from it, on several
 /// threads at the same time. A copy is cheap.
@@ -27,6 +30,8 @@ class Scenario {
   /// As ScenarioFile::resolve() gave them.
   const Setting& settings() const;
   std::uint64_t seed() const;
+  /// The classes of its formal data.
+  const formal::Classes& classes() const;
   /// What its runs are made from, without the coupling.
   const Provenance& provenance() const;
 
