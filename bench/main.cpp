@@ -31,6 +31,7 @@ std::vector<Workload> workloads() {
       {"busy", {"THREADS", "STEPS", "DRAWS"}, busy},
       {"updates", {"ENTITIES", "PARTS", "UPDATES"}, updates},
       {"record", {"RUNS", "ROWS", "numbers|records", "FILE"}, record},
+      {"ode", {"OSCILLATORS", "SECONDS", "cpp|scenario"}, ode},
   };
 }
 

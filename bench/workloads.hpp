@@ -43,5 +43,6 @@ Figures ring_mpi(const Arguments& arguments);
 Figures fan(const Arguments& arguments);
 Figures busy(const Arguments& arguments);
 Figures record(const Arguments& arguments);
+Figures ode(const Arguments& arguments);
 
 }  // namespace simweft::bench

@@ -119,7 +119,7 @@ void Integrator::step(System& system) {
 void Integrator::fail(int flag) const {
   if (not_finite_) {
     throw Error("the rate of " + system_->name(*not_finite_) + " is not a finite number",
-                "look for a division by zero, or a root or logarithm of a negative number");
+                "look for a division by zero, a root of a negative number, or growth without bound");
   }
   if (flag == CV_TOO_MUCH_ACC) throw Error("the solver cannot reach the tolerance", "raise `tolerance`");
   throw Error("the solver found no step that is accurate enough",

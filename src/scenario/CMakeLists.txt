@@ -5,6 +5,7 @@ simweft_part(
   USES results
        resolution
        mpi
+       ode
        process
        fmu
        builtin

@@ -5,6 +5,7 @@
 #include "plan.hpp"
 #include "simweft/simulators/devs.hpp"
 #include "simweft/simulators/fmu.hpp"
+#include "simweft/simulators/ode.hpp"
 #include "simweft/simulators/process.hpp"
 #include "simweft/simulators/table.hpp"
 
@@ -23,6 +24,8 @@ std::vector<SimulatorKind> simulator_kinds() {
       {"devs",
        [](Section& keys, const Reading& with) -> Read { return read_devs(keys, with.files, with.registry); }},
       {"fmu", [](Section& keys, const Reading& with) -> Read { return read_fmu(keys, with.files); }},
+      {"ode",
+       [](Section& keys, const Reading& with) -> Read { return read_ode(keys, with.files, with.registry); }},
       {"process", [](Section& keys, const Reading& with) -> Read { return read_process(keys, with.files); }},
       {"table", [](Section& keys, const Reading& with) -> Read { return read_table(keys, with.files); }},
   };

@@ -5,6 +5,7 @@
 #include "plan.hpp"
 #include "simweft/models/builtin.hpp"
 #include "simweft/simulators/devs.hpp"
+#include "simweft/simulators/ode.hpp"
 #include "toml.hpp"
 
 namespace simweft {
@@ -41,7 +42,10 @@ void read_registry(Section& root, SystemPlan& plan, InputFiles& files) {
     const auto load = [&] { plan.registry.load_plugin(std::filesystem::absolute(*path)); };
     if (!path || !problems.attempt(plugin.at, load)) mute_model_names(plan.settings, problems);
   }
-  if (const Setting* models = root.get("models")) read_models(*models, plan.registry, problems);
+  if (const Setting* models = root.get("models")) {
+    read_models(*models, plan.registry, problems);
+    read_ode_models(*models, plan.registry, problems);
+  }
 }
 
 void read_simulators(Section& root, SystemPlan& plan, InputFiles& files) {

@@ -23,16 +23,17 @@ def compile_errors(simweft_path):
     generated = simweft_path.parents[1] / "src/core/include"
     if not generated.is_dir():
         pytest.skip("the program is not in a build tree")
-    includes = [f"-I{folder}" for folder in (ROOT / "src/core/include", ROOT / "src/devs/include", generated)]
+    includes = [f"-I{folder}" for folder in (*ROOT.glob("src/*/include"), generated)]
     command = ["g++", "-std=c++20", "-fsyntax-only", *includes, "-xc++", "-"]
     return lambda code: (
         subprocess.run(command, input=code, capture_output=True, text=True, check=False).stderr
     )
 
 
-def test_the_models_in_the_manual_compile(compile_errors):
-    snippets = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/models.md").read_text(), re.DOTALL)
-    assert len(snippets) >= 4
+@pytest.mark.parametrize("page", ["models.md", "continuous.md"])
+def test_the_models_in_the_manual_compile(compile_errors, page):
+    snippets = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    assert snippets
     assert compile_errors("".join(snippets)) == ""
 
 

@@ -58,9 +58,13 @@ std::unique_ptr<Simulator> make_devs_simulator(const Prototype& model, const Ker
   return std::make_unique<DevsSimulator>(model, options);
 }
 
+std::unique_ptr<Blueprint> make_devs_blueprint(Prototype model, Location at) {
+  return std::make_unique<DevsBlueprint>(std::move(model), std::move(at));
+}
+
 std::unique_ptr<Blueprint> read_devs(Section& section, InputFiles& files, const Registry& registry) {
   std::optional<Prototype> model = devs::ModelReader(registry, files, section.problems()).read(section);
-  return model ? std::make_unique<DevsBlueprint>(std::move(*model), section.at("model")) : nullptr;
+  return model ? make_devs_blueprint(std::move(*model), section.at("model")) : nullptr;
 }
 
 }  // namespace simweft

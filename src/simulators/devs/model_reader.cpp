@@ -44,6 +44,7 @@ void substitute(Setting& setting, const Setting& defaults, const Setting& given)
 void read_models(const Setting& models, Registry& registry, Problems& problems) {
   if (models.form != Setting::Form::table) return Section(models, problems).finish();
   for (const Setting& definition : models.children) {
+    if (definition.find("kind") != nullptr) continue;
     Section section(definition, problems);
     const std::string summary = section.text("summary").value_or("");
     section.entries("parameters");
@@ -71,6 +72,10 @@ std::optional<Prototype> ModelReader::read(Section& section) {
     const Registry::Entry& entry = registry_.at(*name);
     if (const auto* compiled = dynamic_cast<const Registry::Model*>(&entry)) {
       model = bind(*compiled, params);
+      return;
+    }
+    if (const auto* source = dynamic_cast<const ModelSource*>(&entry)) {
+      model = source->read(params, files_, problems_);
       return;
     }
     const auto* written = dynamic_cast<const WrittenModel*>(&entry);

@@ -28,7 +28,8 @@ struct Setup {
 /// after a restart() if it has changed the state or the equations.
 class Solver {
  public:
-  explicit Solver(const Setup& setup = {});
+  Solver() : Solver(Setup{}) {}
+  explicit Solver(const Setup& setup);
   Solver(const Solver& other);
   Solver(Solver&&) noexcept;
   Solver& operator=(Solver other) noexcept;

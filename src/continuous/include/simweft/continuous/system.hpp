@@ -14,8 +14,8 @@ SIMWEFT_ENUM(Method, bdf, adams)
 struct Options {
   Method method = Method::bdf;
   /// Each step keeps a state's error below `tolerance` times its size, plus `absolute_tolerance`.
-  double tolerance = 1e-8;
-  double absolute_tolerance = 1e-10;
+  double tolerance = 1e-10;
+  double absolute_tolerance = 1e-12;
   Duration max_step = never;
   SIMWEFT_FIELDS(method, tolerance, absolute_tolerance, max_step)
 

@@ -1,0 +1,1 @@
+simweft_part(ode USES continuous simulator_devs)

@@ -1,0 +1,172 @@
+"""Simulators of the kind `ode`, with equations in the scenario."""
+
+import math
+from itertools import pairwise
+
+import pytest
+from scenarios import link, place, problems, scenario
+
+BALL = """
+params = { g = 9.81, e = 0.7 }
+states.h = { start = "100 cm", rate = "v", unit = "m" }
+states.v = { start = 0, rate = "-g" }
+events.bounce = { when = "h <= 0", set.v = "-e * v", send = "-v" }
+"""
+
+
+def ode(name, body, sample="1 s"):
+    return f'[simulators.{name}]\nkind = "ode"\nsample = "{sample}"\n{body}\n'
+
+
+def run(simweft, *parts, until="10 s", status=0):
+    (simweft.folder / "s.db").unlink(missing_ok=True)
+    return simweft("run", simweft.write("s.toml", scenario(*parts, until=until)), status=status)
+
+
+def sent(simweft, path):
+    query = "SELECT time_ns / 1e9, value FROM trace WHERE source || '.' || port = ? ORDER BY seq"
+    return simweft.query("s.db", query, path)
+
+
+def last(simweft, path):
+    return sent(simweft, path)[-1][1]
+
+
+def test_the_ball_bounces_at_the_analytic_times(simweft):
+    run(simweft, ode("ball", BALL), until="1.6 s")
+    times, speeds = zip(*sent(simweft, "ball.bounce"), strict=True)
+    assert times == pytest.approx([0.451523641, 1.083656738, 1.526149907], abs=1e-7)
+    assert speeds[0] == pytest.approx(math.sqrt(2 * 9.81))
+
+
+def test_lanchester_s_square_law(simweft):
+    body = """
+    states.blue = { start = 1000, rate = "red > 0 ? -0.01 * red : 0" }
+    states.red = { start = 600, rate = "red > 0 ? -0.01 * blue : 0" }
+    events.won = { when = "red <= 0", send = "blue" }"""
+    run(simweft, ode("war", body, "10 s"), until="100 s")
+    assert sent(simweft, "war.won") == [pytest.approx((69.314718, 800), abs=2e-6)]
+    assert last(simweft, "war.blue") == pytest.approx(800, abs=2e-6)
+
+
+def test_robertson_s_stiff_reactions(simweft):
+    body = """
+    solver.absolute_tolerance = 1e-14
+    outputs = { slow = "0.04 * a - 1e4 * b * c", fast = "3e7 * b^2", net = "slow - fast" }
+    states.a = { start = 1, rate = "-slow" }
+    states.b = { start = 0, rate = "net" }
+    states.c = { start = 0, rate = "fast" }"""
+    run(simweft, ode("r", body, "40 s"), until="40 s")
+    assert last(simweft, "r.a") == pytest.approx(0.7158270687, rel=1e-6)
+    assert last(simweft, "r.b") == pytest.approx(9.185534764e-6, rel=1e-6)
+
+
+def test_inputs_count_from_their_true_times(simweft):
+    simweft.write("u.csv", "t,feed,dose\n0.123456789,2,0\n1.5,0,3\n")
+    table = '[simulators.u]\nkind = "table"\nfile = "u.csv"\ntime = "t"\ntime_unit = "s"\nafter = "nothing"\n'
+    body = 'inputs = { feed = 0, dose.set.c = "c + dose" }\nstates.c = { start = 0, rate = "feed - c" }'
+    run(
+        simweft,
+        table,
+        ode("tank", body),
+        link("u.feed", "tank.feed"),
+        link("u.dose", "tank.dose"),
+        until="3 s",
+    )
+    at_dose = 2 * (1 - math.exp(0.123456789 - 1.5)) + 3
+    assert last(simweft, "tank.c") == pytest.approx(at_dose * math.exp(-1.5), rel=1e-6)
+
+
+def test_a_feedback_loop_converges_at_first_order(simweft):
+    errors = []
+    for milliseconds in (40, 20, 10, 5):
+        sample = f"{milliseconds} ms"
+        run(
+            simweft,
+            ode("a", 'inputs.v = 0\nstates.x = { start = 1, rate = "v" }', sample),
+            ode("b", 'inputs.x = 0\nstates.v = { start = 0, rate = "-x" }', sample),
+            link("a.x", "b.x"),
+            link("b.v", "a.v"),
+            until="1 s",
+        )
+        errors.append(math.hypot(last(simweft, "a.x") - math.cos(1), last(simweft, "b.v") + math.sin(1)))
+    assert [math.log2(a / b) for a, b in pairwise(errors)] == pytest.approx([1, 1, 1], abs=0.02)
+
+
+def test_a_brief_encounter_and_a_brief_pulse_are_not_missed(simweft):
+    body = """
+    states.x = { start = -90000, rate = 300 }
+    states.dose = { start = 0, rate = "t > 500 && t < 500.001 ? 1000 : 0" }
+    events.near = { when = "hypot(x, 3) < 5" }"""
+    run(simweft, ode("m", body, "1000 s"), until="1000 s")
+    assert sent(simweft, "m.near") == [pytest.approx((89996 / 300, 1), abs=1e-7)]
+    assert last(simweft, "m.dose") == pytest.approx(1, abs=1e-5)
+
+
+def test_time_events_fall_on_their_nanosecond_in_any_unit(simweft):
+    body = """
+    time_unit = "h"
+    states = { due = { start = 1.5 }, km = { start = 0, rate = "speed" } }
+    params.speed = { value = "10 m/s", unit = "km/h" }
+    events.tick = { when = "t >= due", set.due = "due + 1.5", send = "km" }"""
+    run(simweft, ode("m", body, "never"), until="3 h")
+    assert sent(simweft, "m.tick") == [(5400, pytest.approx(54)), (10800, pytest.approx(108))]
+
+
+def test_equations_are_parts_of_a_coupled_model(simweft):
+    models = f"""
+    [models.Ball]\nkind = "ode"\nsample = "never"\n{BALL}
+    [models.Court]
+    parts = {{ ball = {{ model = "Ball", params.g = 2 }}, count = {{ model = "std.Sink" }} }}
+    links = [{{ from = "ball.bounce", to = "count.in" }}, {{ from = "count.count", to = "count" }}]
+    [simulators.court]\nkind = "devs"\nmodel = "Court"
+    """
+    run(simweft, models, until="2.5 s")
+    assert sent(simweft, "court.count")[-2:] == [pytest.approx((1, 1)), pytest.approx((2.4, 2))]
+
+
+@pytest.mark.parametrize(
+    ("body", "words", "kept_until"),
+    [
+        (BALL, "events come ever faster", 2.55),
+        (BALL.replace("h <= 0", "h <= 0 && v < 0"), "without end", 2.55),
+        ('states.x = { start = 2.5, rate = "x > 0 ? -1 : 1" }', "to and fro|without end", 2),
+        ('states.x = { start = 0.4, rate = "x^2" }', "without bound", 2),
+        ('states.x = { start = 0, rate = "sqrt(2.5 - t)" }', "without bound", 2),
+        (
+            'states.on = { start = 0 }\nevents.a = { when = "t > 2 && on == 0", set.on = 1 }\n'
+            'events.b = { when = "on == 1", set.on = 0 }',
+            "microstep",
+            2,
+        ),
+    ],
+)
+def test_an_endless_or_broken_solution_fails_at_its_time(simweft, body, words, kept_until):
+    errors = run(simweft, ode("plant", body), status=1).stderr
+    assert "plant" in errors
+    assert any(word in errors for word in words.split("|")), errors
+    assert kept_until <= simweft.query("s.db", "SELECT max(time_ns) / 1e9 FROM trace")[0][0] < 2.6
+
+
+def test_a_failure_beyond_the_end_or_before_the_first_input_is_none(simweft):
+    source = ode("u", "states.u = { start = 2 }")
+    body = 'inputs.u = 0\nstates.x = { start = 0, rate = "sqrt(2 - t) / u" }'
+    run(simweft, source, ode("m", body, "0.5 s"), link("u.u", "m.u"), until="1.5 s")
+    assert last(simweft, "m.x") == pytest.approx((2**1.5 - 0.5**1.5) / 3)
+
+
+def test_every_problem_is_located(simweft):
+    body = """
+    params.speed = "30 kn"
+    states.h = { start = "v", rate = "sped", units = "m" }
+    states.v = { start = 0, rate = "1" }
+    outputs = { a = "b + 1", b = "a + 1" }
+    events.stop = { when = "h < 0", set.hh = 0 }"""
+    text = scenario(ode("m", body))
+    found = problems(simweft.refuses("check", simweft.write("s.toml", text)))
+    fragments = ['"30 kn"', '"v"', '"sped"', "units", '"b + 1"', '"a + 1"', "hh"]
+    assert [line.split(": ")[0] for line in found[: len(fragments)]] == [
+        place(text, part) for part in fragments
+    ]
+    exact = scenario(ode("m", BALL.replace("<=", "==")))
+    assert "compare it with" in simweft.refuses("check", simweft.write("s.toml", exact))
