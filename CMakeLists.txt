@@ -9,6 +9,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Parts.cmake)
 include(cmake/Plugin.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Fmu.cmake)
 
 add_subdirectory(src)
 simweft_add_subdirectories(models)

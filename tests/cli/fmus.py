@@ -4,6 +4,9 @@ import zipfile
 
 from scenarios import scenario
 
+IMPACTS = [0.451523641, 1.083656738, 1.526149907]
+EXCHANGE = 'interface = "model-exchange"\n'
+
 
 def fmu(name, file, step, more=""):
     """The table of a simulator of kind `fmu`."""

@@ -4,13 +4,11 @@ import json
 import struct
 
 import pytest
-from fmus import altered, fmu, run, sample, series
+from fmus import EXCHANGE, IMPACTS, altered, fmu, run, sample, series
 from scenarios import link, place, problems, scenario
 
-IMPACTS = [0.451523641, 1.083656738, 1.526149907]
-EXCHANGE = 'interface = "model-exchange"\n'
 # Those in which the FMU's events are seen at their own times, then all.
-EVENT_MODES = [(3, "")]
+EVENT_MODES = [(3, ""), (2, EXCHANGE), (3, EXCHANGE)]
 MODES = [(2, ""), *EVENT_MODES]
 
 
@@ -86,6 +84,13 @@ def test_endless_events_end_as_a_loop(simweft, version, mode):
     done = run(simweft, fmu("ball", sample(simweft, version), "0.7 s", keys), until="9 s", status=1)
     assert all(word in done.stderr for word in ("ball", "2 s", "microstep"))
     assert series(simweft, "counter", "ball")[-1] == (1.4, 1)
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_ball_that_never_rests_ends_the_run(simweft, version):
+    done = run(simweft, fmu("ball", sample(simweft, version), "1 s", EXCHANGE), until="9 s", status=1)
+    assert "ball at " in done.stderr and "events" in done.stderr
+    assert series(simweft, "h", "ball")[-1][0] == pytest.approx(IMPACTS[0] * 1.7 / 0.3, abs=1e-3)
 
 
 @pytest.mark.parametrize(("version", "mode"), MODES)

@@ -1,5 +1,6 @@
 """FMUs that other projects' exporters make, against FMPy."""
 
+import math
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -38,6 +39,25 @@ class Tank({base}):
         self.low = self.level < 1
         self.note = (Path(self.resources) / "note.txt").read_text()
         return True
+"""
+
+SPRING = """
+from pythonfmu3 import Float64, Fmi3Causality, Fmi3Initial, Fmi3SlaveBase, Fmi3Variability, ModelExchange
+
+class Spring(Fmi3SlaveBase, ModelExchange):
+    def __init__(self, **keys):
+        super().__init__(**keys)
+        self.time, self.x, self.v, self.dx, self.dv = 0.0, 1.0, 0.0, 0.0, 0.0
+        def add(name, causality, **more):
+            self.register_variable(Float64(name, causality=causality, variability=Fmi3Variability.continuous, **more))
+        add("time", Fmi3Causality.independent)
+        add("x", Fmi3Causality.output, initial=Fmi3Initial.exact)
+        add("v", Fmi3Causality.output, initial=Fmi3Initial.exact)
+        add("dx", Fmi3Causality.local, derivative=1)
+        add("dv", Fmi3Causality.local, derivative=2)
+
+    def get_continuous_state_derivatives(self):
+        return [self.v, -self.x]
 """
 
 EXPORTERS = {
@@ -92,3 +112,14 @@ def test_an_exception_in_a_step_fails_the_run(simweft, tank):
     done = run(simweft, fmu("m", tank, "1 s", keys), until="9 s", status=1)
     assert "the tank has burst" in done.stderr and "m at 4 s" in done.stderr
     assert series(simweft, "steps")[-1] == (3, 3)
+
+
+def test_model_exchange_agrees_with_fmpy_and_the_analytic_solution(simweft):
+    spring = export(simweft.folder, "pythonfmu3", SPRING)
+    run(simweft, fmu("m", spring, "0.5 s", "params.x = 2"), until="5 s")
+    expected = by_fmpy(
+        spring, stop_time=5, output_interval=0.5, relative_tolerance=1e-9, start_values={"x": 2}
+    )
+    ours = [x for _, x in series(simweft, "x")]
+    assert ours == pytest.approx(list(expected["x"]), abs=1e-6)
+    assert ours == pytest.approx([2 * math.cos(k / 2) for k in range(11)], abs=1e-6)

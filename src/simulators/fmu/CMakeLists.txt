@@ -1,7 +1,7 @@
 find_package(pugixml REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
-simweft_part(fmu USES process LIBRARIES pugixml::pugixml PkgConfig::libzip ${CMAKE_DL_LIBS})
+simweft_part(fmu USES continuous process LIBRARIES pugixml::pugixml PkgConfig::libzip ${CMAKE_DL_LIBS})
 
 # The child process of an isolated FMU.
 add_executable(simweft-fmu-host host/main.cpp)

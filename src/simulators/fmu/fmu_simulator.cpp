@@ -92,7 +92,7 @@ class FmuSimulator final : public Simulator {
       : plan_(plan),
         step_(plan.choices.step),
         instance_(plan, binary, monitor, name),
-        stepper_(co_simulation(instance_)),
+        stepper_(plan.choices.model_exchange ? model_exchange(instance_, plan) : co_simulation(instance_)),
         reader_(plan.outputs) {
     course_.inputs.resize(plan.inputs.size());
     set_start_values();

@@ -118,7 +118,7 @@ void Instance::refuse_missing(const std::string& function) {
 
 void Instance::initialize() {
   // No stop time is given, because a finished run may be carried on.
-  const std::optional<double> tolerance = plan_.choices.tolerance;
+  const std::optional<double> tolerance = plan_.tolerance();
   if (is_fmi2_) {
     call(binary_.set_up_experiment2, tolerance.has_value(), tolerance.value_or(0), 0, false, 0);
     call(binary_.enter_initialization2);

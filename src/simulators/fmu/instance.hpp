@@ -42,6 +42,8 @@ class Instance {
 
   const Binary& functions() const { return binary_; }
   void log(std::string_view line) { monitor_.log(name_, line); }
+  /// Throws if the run is to stop.
+  void poll() { monitor_.poll(); }
 
   /// Calls a function that both versions share, and returns ok, warning or discard.
   template <class... Arguments>
@@ -53,6 +55,9 @@ class Instance {
   void call(const Method<Arguments...>& method, std::type_identity_t<Arguments>... arguments) {
     insist(attempt(method, arguments...), method.name);
   }
+
+  /// Throws the Error for a call that returned `status`.
+  [[noreturn]] void fail(Status status, const std::string& function);
 
   /// Leads from the start values to event mode, if the plan uses events, and otherwise to step mode.
   void initialize();
@@ -83,7 +88,6 @@ class Instance {
     if (status == Status::discard) fail(status, function);
   }
   void review(Status status, const std::string& function);
-  [[noreturn]] void fail(Status status, const std::string& function);
   [[noreturn]] static void refuse_missing(const std::string& function);
 
   void* instantiate();

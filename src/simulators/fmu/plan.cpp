@@ -140,6 +140,11 @@ Plan::Plan(Description described, Choices chosen)
   }
 }
 
+std::optional<double> Plan::tolerance() const {
+  if (choices.tolerance || !choices.model_exchange) return choices.tolerance;
+  return is_tolerance(description.tolerance.value_or(0)) ? *description.tolerance : 1e-8;
+}
+
 std::string Plan::binary_file() const {
   return choices.folder + "/" + binary_path(description.version, abilities().identifier);
 }

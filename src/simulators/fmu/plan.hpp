@@ -48,6 +48,8 @@ struct Slot {
 /// The type of the variable's port. An array is a list, or a list of lists.
 Type type_of(const Variable& variable);
 
+inline bool is_tolerance(double number) { return number >= 1e-14 && number < 1; }
+
 /// An FMU as a scenario uses it.
 class Plan {
  public:
@@ -73,6 +75,8 @@ class Plan {
   Time end_of_step(Time time) const {
     return Time::from_ns(time.ns() - time.ns() % choices.step.ns()) + choices.step;
   }
+  /// The relative tolerance, unless the FMU's own solver is left to choose it.
+  std::optional<double> tolerance() const;
   std::string binary_file() const;
 
   Slot slot_of(const Variable& variable) const;

@@ -25,8 +25,8 @@ struct Keys {
         logging(section.boolean("logging").value_or(false)),
         params(section.entries("params")),
         expose(section.items("expose")) {
-    if (tolerance && !(*tolerance > 0 && *tolerance < 1)) {
-      section.problems().add(section.at("tolerance"), "`tolerance` must lie between 0 and 1");
+    if (tolerance && !is_tolerance(*tolerance)) {
+      section.problems().add(section.at("tolerance"), "`tolerance` must be from 1e-14 to below 1");
     }
   }
 

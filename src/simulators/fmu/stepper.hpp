@@ -23,5 +23,6 @@ class Stepper {
 };
 
 std::unique_ptr<Stepper> co_simulation(Instance& instance);
+std::unique_ptr<Stepper> model_exchange(Instance& instance, const Plan& plan);
 
 }  // namespace simweft::fmu

@@ -33,7 +33,7 @@ class Fmu : public ::testing::Test {
 
 TEST_F(Fmu, ConformsInEveryMode) {
   for (const int version : {2, 3}) {
-    for (const char* keys : {"", R"(, "isolate": true)"}) {
+    for (const char* keys : {"", R"(, "isolate": true)", R"(, "interface": "model-exchange")"}) {
       SCOPED_TRACE(fmt::format("FMI {}{}", version, keys));
       read(version, keys + std::string(R"(, "expose": ["Boolean"])"));
       check_conformance([&] { return create(); },

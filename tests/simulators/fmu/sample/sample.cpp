@@ -42,6 +42,8 @@ struct State {
   std::array<std::array<char, 64>, matrix + 1> echo{};
   std::size_t binary_size = 0;
   bool set_since_step = false;
+  /// Of the two latest completed steps or the latest event. Time may not go back past the first.
+  std::array<double, 2> completed{};
 };
 
 struct Sample : State {
@@ -62,6 +64,7 @@ struct Sample : State {
   Status move(int from, Mode to) {
     if (allow(from) != ok) return error;
     mode = to;
+    completed = {time, time};
     set_since_step = false;
     return ok;
   }
@@ -256,6 +259,7 @@ Status fmi3UpdateDiscreteStates(Sample* s, bool* again, bool* ends, bool*, bool*
 }
 
 Status fmi2CompletedIntegratorStep(Sample* s, int, int*, int*) {
+  s->completed = {s->completed[1], s->time};
   return s->allow(moving) != ok ? error : s->check_health();
 }
 Status fmi3CompletedIntegratorStep(Sample* s, bool, bool*, bool*) {
@@ -268,6 +272,7 @@ Status fmi3GetNumberOfEventIndicators(Sample* s, std::size_t* count) {
   return *count = 1, s->allow(instantiated | event);
 }
 BOTH(SetTime, SetTime, (Sample * s, double time), s->time = time;
+     if (time < s->completed[0]) return s->refuse("time went back too far");
      return time > s->number[counter] + 1 ? s->refuse("a time event was passed") : s->allow(moving))
 BOTH(SetContinuousStates, SetContinuousStates, (Sample * s, const double* x, std::size_t n),
      std::copy_n(x, n, s->number.data());
