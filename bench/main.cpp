@@ -30,6 +30,7 @@ std::vector<Workload> workloads() {
       {"fan", {"SIMULATORS", "HOPS"}, fan},
       {"busy", {"THREADS", "STEPS", "DRAWS"}, busy},
       {"updates", {"ENTITIES", "PARTS", "UPDATES"}, updates},
+      {"fmu", {"FILE", "STEP_MS", "STEPS"}, step_fmu},
       {"record", {"RUNS", "ROWS", "numbers|records", "FILE"}, record},
       {"ode", {"OSCILLATORS", "SECONDS", "cpp|scenario"}, ode},
   };

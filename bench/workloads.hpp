@@ -42,6 +42,7 @@ Figures ring(const Arguments& arguments);
 Figures ring_mpi(const Arguments& arguments);
 Figures fan(const Arguments& arguments);
 Figures busy(const Arguments& arguments);
+Figures step_fmu(const Arguments& arguments);
 Figures record(const Arguments& arguments);
 Figures ode(const Arguments& arguments);
 
