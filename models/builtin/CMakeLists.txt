@@ -2,6 +2,7 @@ simweft_part(
   builtin
   USES
   radio
+  ship
   std
   wargame
   water

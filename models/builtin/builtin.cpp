@@ -1,6 +1,7 @@
 #include "simweft/models/builtin.hpp"
 
 #include "simweft/models/radio.hpp"
+#include "simweft/models/ship.hpp"
 #include "simweft/models/std.hpp"
 #include "simweft/models/wargame.hpp"
 #include "simweft/models/water.hpp"
@@ -9,6 +10,7 @@ namespace simweft {
 
 void add_builtin_models(Registry& registry) {
   radio::add_models(registry);
+  ship::add_models(registry);
   standard::add_models(registry);
   wargame::add_models(registry);
   water::add_models(registry);
