@@ -8,6 +8,8 @@ namespace simweft::continuous {
 namespace {
 
 constexpr Duration rapid_gap = 100ns;
+/// Shorter gaps grow and shrink with the solver's own error, so they do not end a series of shrinking ones.
+constexpr Duration noisy_gap = 10us;
 constexpr std::uint32_t max_rapid_events = 10'000;
 
 bool differ(double a, double b) { return (a > 0) != (b > 0); }
@@ -50,7 +52,7 @@ Time narrow(Time low, Time high, std::span<double> at_low, std::span<double> at_
 /// Returns whether the guard's events are closing in on a point in time.
 bool note_event(Guards::Guard& guard, Time time) {
   const Duration gap = guard.event.is_never() ? Duration{} : time - guard.event;
-  if (gap >= guard.gap) guard.first_gap = gap;
+  if (gap >= guard.gap && gap > noisy_gap) guard.first_gap = gap;
   guard.event = time;
   guard.gap = gap;
   return gap < guard.first_gap / 100;
