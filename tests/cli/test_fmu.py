@@ -48,6 +48,12 @@ def test_an_fmu_with_a_fixed_step_gets_whole_steps_only(simweft):
     assert series(simweft, "counter") == [(0, 0), (0.7, 0), (1.4, 1)]
 
 
+def test_events_can_be_left_to_the_fmu(simweft):
+    run(simweft, fmu("m", sample(simweft), "0.7 s", "events = false"), until="2 s")
+    assert series(simweft, "counter") == [(0, 0), (0.7, 0), (1.4, 1)]
+    assert "cannot do without events" in refusal(simweft, sample(simweft), EXCHANGE + "events = false")
+
+
 @pytest.mark.parametrize("isolate", ["", "isolate = true"])
 @pytest.mark.parametrize(("version", "mode"), MODES)
 def test_an_error_gives_one_message_and_keeps_earlier_results(simweft, version, mode, isolate):

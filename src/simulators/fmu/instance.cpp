@@ -52,7 +52,10 @@ Instance::Instance(const Plan& plan, const Binary& binary, Monitor& monitor, std
       callbacks_{hear2, std::calloc, std::free, nullptr, this},
       resources_(resources_of(plan)),
       handle_(instantiate()) {
-  if (handle_ == nullptr) throw Error(with_causes("the FMU could not be instantiated", complaints_));
+  if (handle_ != nullptr) return;
+  const bool optional_events = plan.may_stop_early() && !plan.choices.model_exchange;
+  throw Error(with_causes("the FMU could not be instantiated", complaints_),
+              optional_events ? "if it lacks the event mode that it declares, set `events = false`" : "");
 }
 
 Instance::~Instance() {

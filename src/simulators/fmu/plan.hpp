@@ -25,10 +25,12 @@ struct Choices {
   Duration step;
   std::optional<double> tolerance;
   bool logging = false;
+  /// Whether co-simulation may use event mode and early return.
+  bool events = true;
   std::vector<Start> starts;
   /// The variables that are output ports, besides the FMU's outputs.
   std::vector<std::uint64_t> exposed;
-  SIMWEFT_FIELDS(folder, model_exchange, step, tolerance, logging, starts, exposed)
+  SIMWEFT_FIELDS(folder, model_exchange, step, tolerance, logging, events, starts, exposed)
 };
 
 /// A variable with the lengths that its axes have in one scenario.
@@ -64,12 +66,11 @@ class Plan {
   const Abilities& abilities() const {
     return *description.interfaces[static_cast<std::size_t>(interface())];
   }
-  /// An event between two steps makes the next one shorter, which not every FMU can take.
   bool uses_events() const {
-    return choices.model_exchange || (abilities().has_event_mode && abilities().varies_step);
+    return choices.model_exchange || (abilities().has_event_mode && may_split_steps());
   }
   bool may_stop_early() const {
-    return uses_events() || (abilities().returns_early && abilities().varies_step);
+    return uses_events() || (abilities().returns_early && may_split_steps());
   }
   /// The first multiple of the step after `time`.
   Time end_of_step(Time time) const {
@@ -89,6 +90,9 @@ class Plan {
   std::vector<Slot> outputs;
 
  private:
+  /// An event between two steps makes the next one shorter, which not every FMU can take.
+  bool may_split_steps() const { return choices.events && abilities().varies_step; }
+
   /// The values of the variables that can give an array's length, by their references.
   std::unordered_map<std::uint32_t, std::uint64_t> lengths_;
 };

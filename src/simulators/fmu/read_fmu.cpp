@@ -23,6 +23,7 @@ struct Keys {
         timeout(section.period("timeout")),
         tolerance(section.number("tolerance")),
         logging(section.boolean("logging").value_or(false)),
+        events(section.boolean("events").value_or(true)),
         params(section.entries("params")),
         expose(section.items("expose")) {
     if (tolerance && !is_tolerance(*tolerance)) {
@@ -37,6 +38,7 @@ struct Keys {
   std::optional<Duration> timeout;
   std::optional<double> tolerance;
   bool logging;
+  bool events;
   std::span<const Setting> params;
   std::span<const Setting> expose;
 };
@@ -152,7 +154,11 @@ class FmuBlueprint final : public Blueprint {
                     .model_exchange = choose_interface(archive, description, keys.interface) == 1,
                     .step = keys.step.value_or(never),
                     .tolerance = keys.tolerance,
-                    .logging = keys.logging};
+                    .logging = keys.logging,
+                    .events = keys.events};
+    if (choices.model_exchange && !choices.events) {
+      problems.add(section.at("events"), "model exchange cannot do without events", "leave `events` out");
+    }
     StartReader reader(description, problems);
     reader.read(keys.params, "");
     choices.starts = reader.starts;
