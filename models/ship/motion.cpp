@@ -64,9 +64,7 @@ void Decoys::output(const State& s, Out& out, const Moment& moment) const {
   }
 }
 
-void Run::derivatives(const State& s, Pose& rates) const {
-  rates = pose_rates(s.x, s.speed, s.turn_rate);
-}
+void Run::derivatives(const State& s, Pose& rates) const { rates = pose_rates(s.x, s.speed, s.turn_rate); }
 
 void Run::input(State& s, const In& in) const {
   for (const double speed : in.speed) s.speed = speed;

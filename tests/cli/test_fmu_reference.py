@@ -116,7 +116,9 @@ def test_the_state_space_model_grows_exponentially(simweft, place):
 
 
 @each_place
-@pytest.mark.parametrize(("mode", "end", "y1"), [("events = false\n", 0.4, 0.9851721), (EXCHANGE, 40, 0.7158271)])
+@pytest.mark.parametrize(
+    ("mode", "end", "y1"), [("events = false\n", 0.4, 0.9851721), (EXCHANGE, 40, 0.7158271)]
+)
 def test_robertsons_stiff_reactions_reach_the_known_values(simweft, mode, end, y1, place):
     keys = f"{mode}tolerance = 1e-8\n{place}"
     run(simweft, fmu("m", reference(3, "Roberts"), f"{end} s", keys), until=f"{end} s")

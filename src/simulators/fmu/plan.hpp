@@ -69,9 +69,7 @@ class Plan {
   bool uses_events() const {
     return choices.model_exchange || (abilities().has_event_mode && may_split_steps());
   }
-  bool may_stop_early() const {
-    return uses_events() || (abilities().returns_early && may_split_steps());
-  }
+  bool may_stop_early() const { return uses_events() || (abilities().returns_early && may_split_steps()); }
   /// The first multiple of the step after `time`.
   Time end_of_step(Time time) const {
     return Time::from_ns(time.ns() - time.ns() % choices.step.ns()) + choices.step;

@@ -85,7 +85,7 @@ SIMWEFT_ENUM(Phase, stowed, running, ended)
 struct Torpedo {
   Quantity<"m/s"> speed = 20;
   Quantity<"rad/s"> turn_rate = 10 * degree;
-  Duration endurance = 400s;
+  Duration endurance = 220s;
   /// The standard deviation of its first course.
   Quantity<"rad"> aim_error = 3 * degree;
   /// How far it hears a noise of 1, and how far to each side.

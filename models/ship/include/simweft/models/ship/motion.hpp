@@ -56,10 +56,10 @@ struct Vessel {
 
 /// A release sets off one decoy for each of `angles`, which count from the releasing body's heading.
 struct Decoys {
-  std::vector<Quantity<"rad">> angles{-30 * degree, 30 * degree};
+  std::vector<Quantity<"rad">> angles{0, 15 * degree};
   Quantity<"m/s"> speed = 6;
   double noise = 4;
-  Duration endurance = 10min;
+  Duration endurance = 4min;
   Duration sample = 1s;
   SIMWEFT_FIELDS(angles, speed, noise, endurance, sample)
 
