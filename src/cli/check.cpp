@@ -2,15 +2,15 @@
 
 #include "console.hpp"
 #include "scenario_flags.hpp"
-#include "simweft/scenario/run.hpp"
+#include "simweft/study/options.hpp"
 
 namespace simweft::cli {
 
 Command check_command() {
   return {"check", "List every problem in a scenario, and run nothing", scenario_flags(),
           [](const Arguments& arguments) {
-            Monitor monitor(print_log, catch_signals());
-            Run(load_scenario(arguments, monitor), monitor).check();
+            study::check(ScenarioFile(*arguments.text("SCENARIO")), overrides_of(arguments),
+                         {.log = print_log, .stop = catch_signals()});
             fmt::print("{}: no problems\n", *arguments.text("SCENARIO"));
             return finished;
           }};

@@ -62,6 +62,8 @@ struct Command {
 Command new_command();
 Command check_command();
 Command run_command();
+Command study_command();
+Command solve_command();
 Command describe_command();
 Command graph_command();
 Command export_command();

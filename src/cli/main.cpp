@@ -18,6 +18,8 @@ std::vector<Command> commands() {
       new_command(),       //
       check_command(),     //
       run_command(),       //
+      study_command(),     //
+      solve_command(),     //
       describe_command(),  //
       graph_command(),     //
       export_command(),    //

@@ -193,8 +193,14 @@ void Tables::abandon_orphans() {
   for (const std::int64_t run : orphans) abandon(run);
 }
 
-std::int64_t Tables::open_analysis(const Analysis& analysis) {
+std::int64_t Tables::open_analysis(const Analysis& analysis, bool fresh) {
   const char* kind = analysis.kind == Analysis::Kind::study ? "study" : "search";
+  if (fresh) {
+    Statement(database_,
+              "UPDATE analyses SET identity = identity || '.' || analysis WHERE kind = ? AND identity = ?")
+        .with(kind, analysis.identity)
+        .run();
+  }
   Statement(database_, "INSERT OR IGNORE INTO analyses (kind, identity, definition) VALUES (?, ?, ?)")
       .with(kind, analysis.identity, to_json(analysis.definition))
       .run();

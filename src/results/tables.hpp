@@ -28,7 +28,7 @@ class Tables {
   /// Abandons the runs whose process on this host is gone.
   void abandon_orphans();
 
-  std::int64_t open_analysis(const Analysis& analysis);
+  std::int64_t open_analysis(const Analysis& analysis, bool fresh);
   void conclude(std::int64_t analysis, const Value& answer);
 
   /// Forgets the keys that it remembers, after a transaction was rolled back.

@@ -94,9 +94,9 @@ class ResultsWriter::Impl {
     if (const std::optional<Error> failure = drain()) throw Error(*failure);
   }
 
-  std::int64_t open_analysis(const Analysis& analysis) {
+  std::int64_t open_analysis(const Analysis& analysis, bool fresh) {
     std::int64_t number = 0;
-    write([&] { number = tables_.open_analysis(analysis); });
+    write([&] { number = tables_.open_analysis(analysis, fresh); });
     return number;
   }
 
@@ -252,7 +252,9 @@ void ResultsWriter::add(RunInfo info, RunResult result, Trace trace) {
 }
 
 void ResultsWriter::flush() { impl_->flush(); }
-std::int64_t ResultsWriter::open_analysis(const Analysis& analysis) { return impl_->open_analysis(analysis); }
+std::int64_t ResultsWriter::open_analysis(const Analysis& analysis, bool fresh) {
+  return impl_->open_analysis(analysis, fresh);
+}
 void ResultsWriter::conclude(std::int64_t analysis, const Value& answer) {
   impl_->conclude(analysis, answer);
 }

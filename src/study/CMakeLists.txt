@@ -1,1 +1,1 @@
-simweft_part(study USES scenario)
+simweft_part(study USES scenario LIBRARIES ${CMAKE_DL_LIBS})

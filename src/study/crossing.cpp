@@ -61,9 +61,10 @@ class Seeker {
     for (const double value : values) std::ranges::copy(next.next_trials(next.point_at(value)), std::back_inserter(trials));
     if (trials.empty() || runs_ + trials.size() > question_.max_runs) return false;
     const std::vector<double> responses = respond_(trials);
+    runs_ += trials.size();
+    if (responses.empty()) return false;
     for (std::size_t i = 0; i < trials.size(); ++i) next.add(trials[i], responses[i]);
     seen_ = std::move(next);
-    runs_ += trials.size();
     return true;
   }
 
@@ -215,6 +216,7 @@ class Seeker {
     } else if (seen_.certain(0) && seen_.certain(seen_.size() - 1)) {
       crossing.verdict = seen_.side(0) == Side::meets ? Verdict::met_everywhere : Verdict::met_nowhere;
       crossing.turns = seen_.turns();
+      crossing.binding = seen_.worst_case(seen_.margin(0) > seen_.margin(seen_.size() - 1) ? 0 : seen_.size() - 1);
     }
     return crossing;
   }

@@ -77,6 +77,14 @@ std::optional<Range> read_range(Section& section, bool prefer_log) {
   return range;
 }
 
+std::optional<std::uint64_t> read_count(Section& section, std::string_view key, std::int64_t least,
+                                        std::uint64_t most) {
+  const std::optional<std::uint64_t> count = section.integer(key, least);
+  if (count <= most) return count;
+  section.problems().add(section.at(key), fmt::format("`{}` may be at most {}", key, most));
+  return std::nullopt;
+}
+
 bool has_whole_ends(const Range& range) {
   const auto is_whole = [](double end) { return end == std::trunc(end) && std::abs(end) < 0x1p52; };
   return is_whole(range.low) && is_whole(range.high);

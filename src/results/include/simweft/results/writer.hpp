@@ -39,8 +39,9 @@ class ResultsWriter {
   void flush();
 
   /// The number of the analysis of this kind and identity, which is added if the file has none.
-  /// ResultsReader::runs() then tells which of its runs are done.
-  std::int64_t open_analysis(const Analysis& analysis);
+  /// ResultsReader::runs() then tells which of its runs are done. With `fresh` it is always added, and the
+  /// earlier one keeps its runs under another identity.
+  std::int64_t open_analysis(const Analysis& analysis, bool fresh = false);
   /// Stores an analysis's answer, after everything that is queued.
   void conclude(std::int64_t analysis, const Value& answer);
 

@@ -36,7 +36,7 @@ struct Trial {
   std::uint64_t replication = 0;
 };
 
-/// Gives the response of each trial. What it throws ends the search.
+/// Gives the response of each trial, or none at all to end the search with what it has seen.
 using Respond = std::function<std::vector<double>(std::span<const Trial>)>;
 
 struct Crossing {

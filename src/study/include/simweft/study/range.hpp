@@ -32,4 +32,8 @@ bool has_whole_ends(const Range& range);
 /// `prefer_log` is set.
 std::optional<Range> read_range(Section& section, bool prefer_log);
 
+/// Reads a whole number from `least` to `most`.
+std::optional<std::uint64_t> read_count(Section& section, std::string_view key, std::int64_t least,
+                                        std::uint64_t most);
+
 }  // namespace simweft::study
