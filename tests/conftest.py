@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -75,3 +76,31 @@ def simweft_path():
 @pytest.fixture
 def simweft(simweft_path, tmp_path):
     return Program(simweft_path, tmp_path)
+
+
+@pytest.fixture
+def mpirun(simweft):
+    """Starts a command with --mpi on some ranks."""
+    if not shutil.which("mpirun") or not (simweft.path.parent.parent / "lib/libsimweft-mpi.so").exists():
+        pytest.skip("this build has no MPI")
+
+    def start(ranks, *arguments, command="run"):
+        launcher = ["mpirun", "-n", ranks, "--oversubscribe", "--mca", "btl", "self,vader"]
+        launcher += ["--mca", "pml", "ob1", "--mca", "oob_tcp_if_include", "lo"]
+        launcher += ["--allow-run-as-root"] if os.geteuid() == 0 else []
+        return subprocess.Popen(
+            map(str, [*launcher, simweft.path, command, *arguments, "--mpi", "--json", "-o", "out.db"]),
+            cwd=simweft.folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    return start
+
+
+def ended(job, status):
+    output, errors = job.communicate(timeout=TIMEOUT_S)
+    assert job.returncode == status, errors
+    return output, errors

@@ -2,41 +2,11 @@
 
 import json
 import os
-import shutil
 import signal
-import subprocess
 
 import pytest
-from conftest import TIMEOUT_S
+from conftest import TIMEOUT_S, ended
 from random_scenarios import EXAMPLES, random_scenario, result, shortened, two_probes
-
-
-@pytest.fixture
-def mpirun(simweft):
-    """Starts `simweft run --mpi` on some ranks."""
-    if not shutil.which("mpirun") or not (simweft.path.parent.parent / "lib/libsimweft-mpi.so").exists():
-        pytest.skip("this build has no MPI")
-
-    def start(ranks, *arguments):
-        launcher = ["mpirun", "-n", ranks, "--oversubscribe", "--mca", "btl", "self,vader"]
-        launcher += ["--mca", "pml", "ob1", "--mca", "oob_tcp_if_include", "lo"]
-        launcher += ["--allow-run-as-root"] if os.geteuid() == 0 else []
-        return subprocess.Popen(
-            map(str, [*launcher, simweft.path, "run", *arguments, "--mpi", "--json", "-o", "out.db"]),
-            cwd=simweft.folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
-
-    return start
-
-
-def ended(job, status):
-    output, errors = job.communicate(timeout=TIMEOUT_S)
-    assert job.returncode == status, errors
-    return output, errors
 
 
 def same_everywhere(simweft, mpirun, *arguments, status=0):
