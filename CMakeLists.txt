@@ -13,6 +13,7 @@ include(cmake/Fmu.cmake)
 
 add_subdirectory(src)
 simweft_add_subdirectories(models)
+simweft_add_subdirectories(bridges)
 simweft_add_subdirectories(examples)
 add_subdirectory(bench)
 include(cmake/Package.cmake)

@@ -48,7 +48,7 @@ class Commander {
     if (far.empty() || s_.now < s_.next_call || self_.row().calls.empty()) return;
     // Observers who see the same enemy at one tick do not all speak at once.
     const Duration hesitation = self_.doctrine().decision * random_.uniform();
-    s_.next_call = s_.now + self_.doctrine().call_interval;
+    s_.next_call = s_.now + self_.type().call_interval.value_or(1min);
     pass_on(pick(far).at, s_.now, s_.now + hesitation);
   }
 

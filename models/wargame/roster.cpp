@@ -25,6 +25,7 @@ void check_type(const UnitType& type) {
   within("range", type.range, 0, type.sight);
   within("gun_range", type.gun_range, 0, map_edge);
   within("breakpoint", type.breakpoint, 0, 1);
+  within("call_interval", type.call_interval.value_or(0s).seconds(), 0, day);
   if (type.gun_range == 0) return;
   within("rounds", type.rounds, 1, 1e4);
   within("dispersion", type.dispersion, 0, 1e5);

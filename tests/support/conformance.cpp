@@ -102,7 +102,6 @@ ConformanceRun first_run(Simulator& simulator, const std::vector<Stimulus>& samp
   ConformanceRun run{simulator.start()};
   require(run.first.microstep == 0 && run.first.time >= Time{},
           "the first event is at " + to_string(run.first));
-  bool sent = ports.outputs.empty();
   for (Tag next = run.first;;) {
     const Tag tag = inputs.empty() ? next : std::min(next, inputs.begin()->first);
     if (tag.time > until || tag == never_tag) break;
@@ -110,9 +109,7 @@ ConformanceRun first_run(Simulator& simulator, const std::vector<Stimulus>& samp
     run.steps.push_back(take_step(simulator, {tag, tag == next, inputs[tag]}));
     inputs.erase(tag);
     next = run.steps.back().next;
-    sent = sent || !run.steps.back().outputs.empty();
   }
-  require(sent, "it sent nothing, so these inputs show nothing");
   require(simulator.ports().inputs == ports.inputs && simulator.ports().outputs == ports.outputs,
           "its ports changed");
   simulator.finish();
@@ -155,10 +152,22 @@ void check_restoring(const SimulatorFactory& create, const ConformanceRun& run) 
 
 }  // namespace
 
+std::vector<Emitted> drive(Simulator& simulator, const std::vector<Stimulus>& inputs, Time until) {
+  std::vector<Emitted> sent;
+  for (const ConformanceStep& step : first_run(simulator, inputs, until).steps) {
+    for (const Message& message : step.outputs)
+      sent.push_back({step.tag, simulator.ports().outputs[message.port].name, message.value});
+  }
+  return sent;
+}
+
 void check_conformance(const SimulatorFactory& create, const std::vector<Stimulus>& inputs, Time until,
                        Saves saves) {
   try {
     const ConformanceRun run = first_run(*create(), inputs, until);
+    const auto is_silent = [](const ConformanceStep& step) { return step.outputs.empty(); };
+    require(!std::ranges::all_of(run.steps, is_silent) || create()->ports().outputs.empty(),
+            "it sent nothing, so these inputs show nothing");
     check_twins(create, run, saves);
     if (saves == Saves::yes) check_restoring(create, run);
   } catch (const std::exception& error) {

@@ -17,6 +17,15 @@ struct Stimulus {
   std::uint64_t microstep = 0;
 };
 
+struct Emitted {
+  Tag tag;
+  std::string port;
+  Value value;
+};
+
+/// Runs one simulator with `inputs` up to `until`, and returns what it sends.
+std::vector<Emitted> drive(Simulator& simulator, const std::vector<Stimulus>& inputs, Time until);
+
 /// Makes a fresh simulator, the same each time.
 using SimulatorFactory = std::function<std::unique_ptr<Simulator>()>;
 

@@ -69,6 +69,9 @@ std::string find_program(const Command& command) {
   std::string hint;
   if (is_file(file)) {
     hint = fmt::format("for the file beside the scenario, write {}", in_quotes("./" + name));
+  } else if (name == "simweft-ns3") {
+    hint =
+        "it is built only where ns-3 is installed: run `apt-get install libns3-dev`, and build Simweft again";
   } else if (name.find(' ') != name.npos) {
     hint = R"(write each word as an item of a list: command = ["python3", "town.py"])";
   }

@@ -41,11 +41,14 @@ struct UnitType {
   double lethality = 0;
   Duration reload;
 
-  /// Command and control: the share of its first strength at which it withdraws, and how it calls for fire.
+  /// Command and control: the share of its first strength at which it withdraws, and how often and how it
+  /// calls for fire.
   double breakpoint = 0;
+  /// A minute if absent.
+  std::optional<Duration> call_interval;
   Medium medium = Medium::voice;
   SIMWEFT_FIELDS(name, speed, sight, acquire, signature, kill_rate, range, gun_range, rounds, dispersion,
-                 radius, lethality, reload, breakpoint, medium)
+                 radius, lethality, reload, breakpoint, call_interval, medium)
 };
 
 /// A row of the order of battle. One with a `type` is a unit; one without is a formation, which only holds
@@ -70,19 +73,18 @@ struct UnitRow {
 
 /// The procedure of a call for fire, which is the same for all units.
 struct Doctrine {
-  /// An observer calls this often, and never on an enemy nearer to it than `danger_close`.
-  Duration call_interval = 60s;
+  /// An observer calls no fire on an enemy that is nearer to it than this.
   Metres danger_close = 500;
   Duration call_duration = 10s;
   std::int64_t call_bits = 2400;
   /// The time in which a command post passes a call on, and in which guns are laid.
-  Duration decision = 10s;
+  Duration decision = 5s;
   Duration laying = 15s;
   /// Over the ground.
   Quantity<"m/s"> shell_speed = 400;
   /// A call is dropped this long after its target was seen.
   Duration stale = 10min;
-  SIMWEFT_FIELDS(call_interval, danger_close, call_duration, call_bits, decision, laying, shell_speed, stale)
+  SIMWEFT_FIELDS(danger_close, call_duration, call_bits, decision, laying, shell_speed, stale)
 };
 
 /// A battle between two sides. Each unit is a coupled model, and an umpire between them keeps the true
