@@ -2,6 +2,7 @@
 
 import json
 import struct
+import subprocess
 
 import pytest
 from fmus import EXCHANGE, IMPACTS, altered, fmu, run, sample, series
@@ -121,6 +122,34 @@ def test_instances_feed_each_other_alike_wherever_they_run(simweft, version, mod
     }
     assert len(digests) == 1
     assert series(simweft, "v", "b")[-1] == (2, pytest.approx(-2 * 10.81))
+
+
+@pytest.mark.parametrize("keys", ["", EXCHANGE, "isolate = true"])
+def test_parallel_replications_each_have_their_own_instance(simweft, keys):
+    parts = [
+        fmu("m", sample(simweft), "10 ms", 'params = { h = 100, world.g = "$g" }\n' + keys),
+        '[measures]\nv = { last = "m.v" }\n[study]\nreplications = 3\nfactors.g = [1, 2, 3]',
+    ]
+    name = simweft.write("s.toml", scenario(*parts, until="2 s", top="parameters.g = 1"))
+    speeds = [point["measures"]["v"] for point in simweft.json("study", name, "--threads", 4)["points"]]
+    assert [(v["low"], v["high"]) for v in speeds] == [pytest.approx((-2 * g, -2 * g)) for g in (1, 2, 3)]
+
+
+@pytest.mark.parametrize(("trouble", "status"), [("terminate", 0), ("error", 1), ("crash", 1)])
+def test_a_run_leaves_no_unpacked_files(simweft, monkeypatch, trouble, status):
+    temporary = simweft.folder / "tmp"
+    temporary.mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    keys = weightless(f'trouble = "{trouble}", trouble_from = 2') + "isolate = true"
+    run(simweft, fmu("m", sample(simweft), "1 s", keys), until="9 s", status=status)
+    assert not list(temporary.iterdir())
+
+
+def test_the_benchmark_sends_what_a_run_sends(simweft):
+    program = simweft.path.with_name("simweft-bench")
+    figures = json.loads(subprocess.check_output([program, "fmu", sample(simweft), "100", "12"]))
+    done = run(simweft, fmu("fmu", sample(simweft), "100 ms"), until="1.2 s")
+    assert figures["digest"] == json.loads(done.stdout)["digest"]
 
 
 @pytest.mark.parametrize(

@@ -95,6 +95,27 @@ def test_the_ship_turns_away_and_its_decoys_run_straight(simweft):
     assert place(last) == pytest.approx(place(start) + arc + line, abs=0.01)
 
 
+def test_faster_decoys_save_the_ship_more_often_with_either_motion(simweft):
+    builtin, with_fmu = (
+        [
+            point["measures"]["survival"]["mean"]
+            for point in ask(simweft, "study", "--replications", 8, motion=motion)["points"]
+        ]
+        for motion in ("builtin", "fmu")
+    )
+    assert with_fmu == builtin == sorted(builtin)
+    assert builtin[0] < 0.2 and builtin[-1] > 0.8
+
+
+def test_the_least_speed_lies_where_survival_crosses_the_target(simweft):
+    answer = ask(simweft, "solve")
+    assert answer["unit"] == "m/s" and 3 < answer["low"] <= answer["value"] <= answer["high"] < 15
+    speeds = [0.9 * answer["low"], 1.1 * answer["high"]]
+    points = ask(simweft, "study", "--seed", 99, "--set", f"study.factors.decoy_speed={speeds}")["points"]
+    slow, fast = (point["measures"]["survival"]["mean"] for point in points)
+    assert slow < 0.8 < fast
+
+
 def test_threads_do_not_change_the_result(simweft):
     assert len({ask(simweft, "run", "--threads", n, motion="fmu")["digest"] for n in (1, 3)}) == 1
 
