@@ -11,8 +11,8 @@ Figures step_fmu(const Arguments& arguments) {
   const Duration step = Duration(1ms) * arguments.number(2);
   const std::int64_t steps = arguments.number(3);
   Setting keys{.form = Setting::Form::table};
-  keys.children.push_back({.key = "file", .single = arguments.words[1]});
-  keys.children.push_back({.key = "step", .single = to_string(step)});
+  keys.children.push_back({.single = arguments.words[1], .key = "file"});
+  keys.children.push_back({.single = to_string(step), .key = "step"});
   Problems problems;
   Section section(keys, problems);
   InputFiles files(".");

@@ -3,6 +3,7 @@
     python bench/fmu_fmpy.py FILE.fmu STEP_MS STEPS
 
 FMPy runs its leanest loop: doStep, then one call that reads the real outputs. The best of five counts.
+FMPy is charged its CPU time and Simweft its wall time, so a busy machine can only lower the ratio.
 """
 
 import argparse
@@ -32,11 +33,11 @@ def by_fmpy(file: str, step: float, steps: int) -> float:
         fmu.enterInitializationMode()
         fmu.exitInitializationMode()
         read = fmu.getReal if is_fmi2 else fmu.getFloat64
-        start = time.perf_counter()
+        start = time.process_time()
         for number in range(steps):
             fmu.doStep(number * step, step)
             read(outputs)
-        spent = time.perf_counter() - start
+        spent = time.process_time() - start
         fmu.terminate()
         fmu.freeInstance()
     return spent

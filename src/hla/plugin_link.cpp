@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <thread>
+#include <utility>
 
 #include "plugin/interface.h"
 #include "simweft/core/error.hpp"
