@@ -16,6 +16,7 @@ for line in sys.stdin:
     request = json.loads(line)
     if request["op"] == "init":
         name = request["params"].get("name", "unit")
+        risk = request["params"].get("risk", 0.3)
         draws = random.Random(request["seed"])
         units = [
             {"id": f"{name} {side} {i}", "side": side, "x": x, "y": 400 * i, "strength": 30}
@@ -28,7 +29,7 @@ for line in sys.stdin:
             if unit["side"] == "red" and unit["strength"] > 0 and request["t"] > 0:
                 unit["x"] -= draws.uniform(20, 80)
                 unit["y"] += draws.uniform(-30, 30)
-                unit["strength"] -= draws.random() < 0.3
+                unit["strength"] -= draws.random() < risk
         totals = {"men": sum(unit["strength"] for unit in units), "front": units[-1]["x"]}
         reply = {"y": [*(["units", unit] for unit in units), [name, totals]], "next": request["t"] + SECOND}
     else:

@@ -113,6 +113,16 @@ function chart(label, describe, classes = "") {
 const axisTitle = (text) => ({ display: Boolean(text), text });
 const categoryAxis = (labels, name) => ({ type: "category", labels, offset: true, grid: { display: false }, title: axisTitle(name) });
 
+/** Logarithmic if the values are positive and span a wide range. */
+function numberAxis(values, name) {
+  const { low, high } = extent(values);
+  const ticks = { maxRotation: 0, callback: (value) => number(value, 4) };
+  if (!(low > 0 && high > 20 * low)) return { type: "linear", title: axisTitle(name), ticks: { ...ticks, maxTicksLimit: 8 } };
+  const firstDigits = high > 1e4 * low ? /^1e/ : /^[125]e/;
+  const afterBuildTicks = (scale) => (scale.ticks = scale.ticks.filter(({ value }) => firstDigits.test(Number(value.toPrecision(3)).toExponential())));
+  return { type: "logarithmic", title: axisTitle(name), ticks, afterBuildTicks };
+}
+
 /** The first days of years or months, or midnights, of which about six fall in the run. */
 function dateTicks() {
   const days = data.end / 86400;

@@ -10,11 +10,7 @@ section("search", "Search", () => {
   const cases = [...new Set(path.map((step) => step.case ?? ""))];
   const spread = (step) => ({ mean: step.mean, half: step.high === null ? null : step.high - step.mean });
   const name = unit ? `${answer.vary} (${unit})` : answer.vary;
-  const varied = {
-    type: Math.min(...values) > 0 && Math.max(...values) > 20 * Math.min(...values) ? "logarithmic" : "linear",
-    title: axisTitle(name),
-    ticks: { maxTicksLimit: 8, maxRotation: 0, callback: (value) => number(value, 4) },
-  };
+  const varied = numberAxis(values, name);
 
   /** Shades the answer's interval along an axis, and with `x` also draws the target. */
   const marks = (axis) => ({

@@ -6,6 +6,7 @@ section("measures", "Measures", () => {
   const single = measures.filter((measure) => measure.groups[0].name === "");
   const grouped = measures.filter((measure) => measure.groups[0].name !== "");
   const mostLines = 10;
+  const titleOf = ({ name, unit }) => (unit ? `${name} (${unit})` : name);
 
   /** An estimate, and how many finished runs gave no value. */
   function cell(sample, point) {
@@ -40,15 +41,15 @@ section("measures", "Measures", () => {
     );
   }
 
-  /** Levels go on a scale if they are many, and all numbers in one unit. */
+  /** Levels go on a scale if they are many or a search's, and all numbers in one unit. */
   function factorAxis(factor) {
     const levels = levelsOf(factor);
     const units = new Set(levels.map((level) => level.replace(/^[-+.\d]+(e[-+]?\d+)?\s*/i, "")));
-    if (levels.length <= 8 || units.size > 1 || levels.some((level) => Number.isNaN(parseFloat(level)))) {
+    if ((levels.length <= 8 && data.kind !== "search") || units.size > 1 || levels.some((level) => Number.isNaN(parseFloat(level)))) {
       return { axis: categoryAxis(levels, factor), place: (level) => level };
     }
     const [unit] = units;
-    return { axis: { type: "linear", title: axisTitle(unit ? `${factor} (${unit})` : factor) }, place: parseFloat };
+    return { axis: numberAxis(levels.map(parseFloat), unit ? `${factor} (${unit})` : factor), place: parseFloat };
   }
 
   /** A line for each combination of the other factors, or plain points if those are too many. */
@@ -60,7 +61,7 @@ section("measures", "Measures", () => {
     const line = (label, position) => {
       const members = points.flatMap((point, i) => (!crossed || pointName(point, others) === label ? [i] : []));
       const values = members.map((i) => ({ ...withInterval(place(factorOf(points[i], factor)), samples[i]), point: points[i] }));
-      if (axis.type === "linear") values.sort((a, b) => a.x - b.x);
+      if (axis.type !== "category") values.sort((a, b) => a.x - b.x);
       return { label, ...tinted(position), data: values, showLine: crossed, borderWidth: 1.5, pointRadius: 4 };
     };
     const describe = () => ({
@@ -83,8 +84,25 @@ section("measures", "Measures", () => {
       point.finished === point.runs ? point.runs : html("span", { class: "bad" }, `${point.finished} of ${point.runs}`),
       ...single.map((measure) => cell(measure.groups[0].points[i], point)),
     ]);
-    const header = [...factorNames, "Runs", ...single.map(({ name, unit }) => (unit ? `${name} (${unit})` : name))];
-    return [card(table(header, rows, (i) => i >= factorNames.length)), menu("Plot against", factors, show), charts];
+    const header = [...factorNames, "Runs", ...single.map(titleOf)];
+    return [card(table(header, rows, (i) => i >= factorNames.length)), differences(), menu("Plot against", factors, show), charts];
+  }
+
+  /** Points share their seeds, so these intervals are narrower than those of the means suggest. */
+  function differences() {
+    const pairs = data.answer?.differences ?? [];
+    const difference = ({ mean = null, low = null, high = null } = {}) => {
+      const text = (mean > 0 ? "+" : "") + estimate({ mean, half: high === null ? null : high - mean });
+      return low !== null && (low > 0 || high < 0) ? html("strong", {}, text) : text;
+    };
+    const nameOf = (position) => pointName(data.answer.points[position]);
+    const rows = pairs.map(({ point, baseline, measures: values }) => [
+      nameOf(point),
+      nameOf(baseline),
+      ...single.map(({ name }) => difference(values[name])),
+    ]);
+    const title = heading("Paired differences", "bold where the 95% interval excludes 0");
+    return pairs.length > 0 && card(title, table(["Design point", "Minus", ...single.map(titleOf)], rows, (i) => i > 1));
   }
 
   const tiles = () =>
