@@ -72,7 +72,7 @@ function valueAxis(datasets) {
     suggestedMin: ends.length ? ends.reduce((least, point) => Math.min(least, point.low), Infinity) : undefined,
     suggestedMax: ends.length ? ends.reduce((most, point) => Math.max(most, point.high), -Infinity) : undefined,
     grid: { drawBorder: false },
-    ticks: { maxTicksLimit: 7, callback: (value) => number(value, 10) },
+    ticks: { maxTicksLimit: 7, includeBounds: false, callback: (value) => number(value, 10) },
   };
 }
 
@@ -98,7 +98,7 @@ function chart(label, describe, classes = "") {
         interaction: { mode: "nearest", axis, intersect: false },
         scales: { x, y: { ...valueAxis(datasets), ...y } },
         plugins: {
-          legend: { display: legend, position: "bottom", labels: { usePointStyle: true, boxWidth: 7, boxHeight: 7, filter: (item) => item.text } },
+          legend: { display: legend, position: "bottom", labels: { usePointStyle: true, boxWidth: 7, boxHeight: 7, filter: (item) => item.text, sort: (a, b) => a.datasetIndex - b.datasetIndex } },
           tooltip: { callbacks, filter: (item) => !item.dataset.isEdge },
         },
       },

@@ -12,7 +12,8 @@ function layOut(count, pairs) {
   for (let root = 0; root < count; root++) {
     if (places[root]) continue;
     const members = placeRadially(root, neighbours, places);
-    if (members.length <= 400) relax(members, neighbours, places);
+    // Relaxing costs the square of a part's size.
+    if (members.length <= Math.min(400, 4e5 / count)) relax(members, neighbours, places);
     parts.push(members);
   }
   packInRows(parts, places);

@@ -95,14 +95,15 @@ section("measures", "Measures", () => {
       const text = (mean > 0 ? "+" : "") + estimate({ mean, half: high === null ? null : high - mean });
       return low !== null && (low > 0 || high < 0) ? html("strong", {}, text) : text;
     };
-    const nameOf = (position) => pointName(data.answer.points[position]);
+    const [only] = varyingFactors.length === 1 ? varyingFactors : [];
+    const nameOf = (position) => (only ? factorOf : pointName)(data.answer.points[position], only);
     const rows = pairs.map(({ point, baseline, measures: values }) => [
       nameOf(point),
       nameOf(baseline),
       ...single.map(({ name }) => difference(values[name])),
     ]);
     const title = heading("Paired differences", "bold where the 95% interval excludes 0");
-    return pairs.length > 0 && card(title, table(["Design point", "Minus", ...single.map(titleOf)], rows, (i) => i > 1));
+    return pairs.length > 0 && card(title, table([only ?? "Design point", "Minus", ...single.map(titleOf)], rows, (i) => i > 1));
   }
 
   const tiles = () =>

@@ -15,11 +15,11 @@ section("series", "Time series", () => {
     const text = (i) => `${estimate({ mean: y[i], half: half[i] })} (${counted(runs[i], "run")})`;
     const along = (sign) => t.map((x, i) => ({ x, y: y[i] + sign * (half[i] ?? 0), text: text(i) }));
     const edge = { point, isEdge: true, borderWidth: 0, pointRadius: 0, pointHoverRadius: 0 };
-    // Past the palette's colours, lines are told apart by dashes.
-    const look = { ...tinted(point), borderDash: point >= 10 ? [5, 3] : [], borderWidth: 1.75, pointRadius: 0 };
+    // Dashes tell lines apart without colour, and let one that coincides with another show through.
+    const look = { ...tinted(point), borderDash: [[], [12, 4], [3, 5]][point % 3], order: -point, borderWidth: 2, pointRadius: 0, clip: 4 };
     return [
       { point, label: pointName(data.points[point]), ...look, data: along(0) },
-      { ...edge, data: along(1), fill: "+1", backgroundColor: `${colour(point)}30` },
+      { ...edge, data: along(1), fill: "+1", backgroundColor: `${colour(point)}26` },
       { ...edge, data: along(-1) },
     ];
   }
@@ -32,6 +32,7 @@ section("series", "Time series", () => {
       chart(name, () => ({
         datasets: lines.filter((line) => !hidden.has(line.point)).flatMap(data.kind === "run" ? outline : band),
         x: timeAxis(),
+        y: data.kind === "run" ? {} : { bounds: "data" },
         title: ({ x }) => moment(x),
       }), all.length <= 2 ? "tall" : ""),
     );

@@ -5,7 +5,7 @@ section("network", "Network", () => {
   const lives = ({ born, removed }, time) => born <= time && (removed === null || time < removed);
   const valueAt = (readings = [], time) => readings[lastUntil(readings, time)]?.[1] ?? null;
   const shown = (value) => (typeof value === "number" ? number(value) : plain(value));
-  const ramp = (share) => `hsl(${Math.round(250 - 205 * share)} 70% ${Math.round(38 + 17 * share)}%)`;
+  const ramp = (share) => `oklch(${(0.42 + 0.4 * share).toFixed(2)} 0.14 ${Math.round(295 - 200 * share)})`;
 
   /** Objects in place of the compact lists. A network without places is laid out from all the links it ever has. */
   function unpack(network) {
@@ -48,7 +48,7 @@ section("network", "Network", () => {
       const valuesOf = (node) => (node.attributes.get(i) ?? []).map(([, value]) => value);
       return [name, () => colouring(name, nodes, valuesOf, (node, time) => valueAt(node.attributes.get(i), time))];
     };
-    return [fixed("type", (node) => types[node.type]), ...(nodes.some((node) => node.parent) ? [fixed("generation", (node) => node.generation)] : []), ...attributes.map(changing)];
+    return [fixed("type", (node) => types[node.type]), ...(nodes.some((node) => node.parent) ? [fixed("ancestors", (node) => node.generation)] : []), ...attributes.map(changing)];
   }
 
   const steps = (label, position, readings, end = data.end) => ({
@@ -132,7 +132,7 @@ section("network", "Network", () => {
     function paint(context, frame) {
       const { time } = frame;
       const view = fit(frame);
-      const radius = Math.max(1.2, Math.min(8, (110 * frame.camera.zoom) / Math.sqrt(nodes.length) / 1.5));
+      const radius = Math.max(1.2, Math.min(8, ((placed ? 90 : 50) * frame.camera.zoom) / Math.sqrt(nodes.length)));
       for (const node of nodes) {
         const [x, y] = valueAt(node.places, time) ?? node.places[0][1];
         node.at = lives(node, time) ? [view.x(x), view.y(y)] : null;
@@ -166,9 +166,9 @@ section("network", "Network", () => {
     }
     canvas.addEventListener("click", () => select(underPointer));
 
-    // One type in one colour says nothing, so it opens on the first attribute that changes.
+    // One type in one colour says nothing, so it opens on the first attribute that changes, or else on the ancestors.
     const changing = network.attributes.findIndex((_, i) => nodes.some((node) => node.attributes.get(i)?.length > 1));
-    const first = network.types.length > 1 || changing < 0 ? 0 : choices.length - network.attributes.length + changing;
+    const first = network.types.length > 1 ? 0 : choices.length - network.attributes.length + changing;
     colourBy(first);
     const oninput = (event) => select(nodes.find((node) => node.id === event.target.value));
     const finder = html("input", { type: "search", placeholder: "Component's id", "aria-label": "Component's id", oninput });
