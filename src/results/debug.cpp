@@ -5,11 +5,31 @@
 #include "simweft/core/json.hpp"
 
 namespace simweft {
+namespace {
+
+/// Of a saved DEVS simulator, its components' names and states without the kernel's own; else the value
+/// itself.
+Value component_states(const Value& saved) {
+  const Value* models = saved.kind() == Kind::record ? saved.find("models") : nullptr;
+  if (models == nullptr || models->kind() != Kind::list) return saved;
+  std::vector<Field> states;
+  for (const Value& model : models->items()) {
+    if (model.kind() != Kind::record || model.find("leaf") == nullptr || model.find("state") == nullptr)
+      return saved;
+    const Value& name = model.at("leaf");
+    if (name.kind() == Kind::string && !model.at("state").is_none())
+      states.push_back({name.text(), model.at("state")});
+  }
+  return Value::record(std::move(states));
+}
+
+}  // namespace
 
 std::string to_string(const DebugEvent& event) {
   constexpr std::size_t longest = 300;
-  return fmt::format("{}: {} {}: {}", to_string(event.tag), event.what, event.place,
-                     abridged_json(event.value, longest));
+  return fmt::format(
+      "{}: {} {}: {}", to_string(event.tag), event.what, event.place,
+      abridged_json(event.what == "state" ? component_states(event.value) : event.value, longest));
 }
 
 void DebugTrace::attach(Bus& bus) {

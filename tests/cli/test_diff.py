@@ -70,7 +70,7 @@ def test_debug_traces_find_a_difference_that_is_not_recorded(simweft):
     assert traced.stdout == plain.stdout
     assert "1 s: delivered t.v -> desk.in: 2" in traced.stderr
     assert "1 s: dropped t.w: 0" in traced.stderr
-    assert "2 s: state desk: " in traced.stderr
+    assert '2 s: state desk: {"desk":{"now":2.0,' in traced.stderr
     assert simweft.query("s.db", "SELECT DISTINCT time_ns / 1e9 FROM debug ORDER BY 1") == [(1,), (2,)]
 
     run_on(simweft, 30, "--debug", "2 s..", more=nothing)
