@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 from scenarios import probe, scenario
 
@@ -94,3 +95,22 @@ def test_a_run_keeps_what_it_was_made_from(simweft):
     assert any(path.endswith("t.csv") for path in json.loads(row[3]))
     assert json.loads(row[4])["simulators"][0]["outputs"][0]["unit"] == "mm"
     assert row[5] in simweft("--version").stdout
+
+
+def test_a_file_of_format_1_opens_and_takes_new_runs(simweft):
+    with closing(sqlite3.connect(simweft.folder / "s.db")) as database:
+        database.executescript(Path(__file__).with_name("results-format-1.sql").read_text())
+    assert simweft("export", "s.db", "--run", 1, "--port", "t.*").stdout.splitlines()[1:] == [
+        "1,0,2024-01-01,0,t,v,1.5,mm",
+        "1,0,2024-01-01,0,t,note,dry,",
+        "1,86400,2024-01-02,0,t,v,2.0,mm",
+        "1,86400,2024-01-02,0,t,note,'=wet,",
+    ]
+    diff = simweft.json("diff", "s.db", "--run", 1, "--run", 2)
+    assert diff["measures"] == [{"name": "first", "a": 3600, "b": 7200}]
+    for analysis, words in ((1, '"kind":"study"'), (2, "is met from wait = 1.662 h")):
+        simweft("report", "s.db", "--analysis", analysis)
+        assert words in (simweft.folder / "s.html").read_text()
+    assert simweft.json("run", simweft.write("s.toml", scenario(probe("a"))))["run"] == 21
+    assert simweft.query("s.db", "SELECT digest FROM runs WHERE run = 1") == [("bf5f311b3618106d",)]
+    assert simweft.query("s.db", "SELECT count(*) FROM debug") == [(3,)]
