@@ -66,11 +66,21 @@ function saveButton(label, draw) {
   return html("button", { class: "save", "aria-label": `Save ${label} as an image`, onclick }, "Save image");
 }
 
+/** One section's fault must not blank the others. */
+function drawnOrWhyNot(draw) {
+  try {
+    return draw();
+  } catch (error) {
+    console.error(error);
+    return html("div", { class: "card alert", role: "alert" }, `This section cannot be drawn: ${error.message}`);
+  }
+}
+
 function drawPage() {
   const links = [];
   const main = html("main");
   for (const { id, title, draw } of sections) {
-    const content = draw();
+    const content = drawnOrWhyNot(draw);
     if (!content) continue;
     links.push(html("a", { href: `#${id}` }, title ?? "Simweft"));
     main.append(html("section", { id }, title && html("h2", {}, title), content));

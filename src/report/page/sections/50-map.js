@@ -25,15 +25,16 @@ section("map", "Map", () => {
 
   function paintGrid(context, view, { width, height }, unit) {
     const step = roundStep(90 / view.scale);
+    const label = (value) => (unit === "m" && step >= 1000 ? `${number(value / 1000 + 0, 9)} km` : `${number(value + 0, 9)} ${unit}`);
     context.strokeStyle = style("line");
     context.fillStyle = style("muted");
     for (let i = 0, x = Math.ceil(view.left / step); i * step * view.scale < width; i++) {
       context.stroke(new Path2D(`M${view.x((x + i) * step)},0V${height}`));
-      context.fillText(`${number((x + i) * step + 0, 9)} ${unit}`, view.x((x + i) * step) + 4, height - 6);
+      context.fillText(label((x + i) * step), view.x((x + i) * step) + 4, height - 6);
     }
     for (let i = 0, y = Math.ceil((view.bottom + 24 / view.scale) / step); i * step * view.scale < height; i++) {
       context.stroke(new Path2D(`M0,${view.y((y + i) * step)}H${width}`));
-      context.fillText(`${number((y + i) * step + 0, 9)} ${unit}`, 6, view.y((y + i) * step) - 4);
+      context.fillText(label((y + i) * step), 6, view.y((y + i) * step) - 4);
     }
   }
 
@@ -78,12 +79,14 @@ section("map", "Map", () => {
     const fixes = tracks.flatMap((track) => track.fixes);
     const strongest = fixes.reduce((most, fix) => Math.max(most, fix[3] ?? 0), 0);
     const fit = viewport([...fixes.map(([, x, y]) => [x, y]), ...log.listed.filter(isPlaced).map((row) => row[4])]);
-    const largest = tracks.length > 200 ? 7 : 11;
+    const [across, up] = [1, 2].map((i) => extent(fixes.map((fix) => fix[i]))).map(({ low, high }) => high - low);
+    const spacing = Math.max(Math.sqrt((across * up) / tracks.length), (across + up) / tracks.length) || Infinity;
     const legend = html("div", { class: "legend" });
 
     function paint(context, frame) {
       const view = fit(frame);
       paintGrid(context, view, frame, unit);
+      const largest = Math.min(Math.max(0.4 * spacing * view.scale, 5), 11);
       const totals = new Map(sides.map((side) => [side, 0]));
       const pointed = pointedAt(frame);
       context.lineWidth = 1.5;

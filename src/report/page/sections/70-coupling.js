@@ -14,7 +14,7 @@ section("coupling", "Coupling", () => {
   }
 
   function makeBox({ name, step }) {
-    const settings = data.run.scenario.simulators?.[name] ?? {};
+    const settings = data.run.scenario?.simulators?.[name] ?? {};
     const detail = [settings.model ?? settings.kind, step && `step ${step}`].filter(Boolean).map(plain).join(", ");
     const inputs = [...new Set(links.filter((link) => link.to === name).map((link) => link.input))];
     const outputs = [...new Set(links.filter((link) => link.from === name).map((link) => link.output))];
