@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <thread>
 #include <utility>
 
@@ -102,6 +103,7 @@ class PluginLink final : public RtiLink {
                   "end the run that uses it, or give this one another `federation.name`");
     }
     federation_ = joining.federation;
+    orders_by_time_ = joining.orders_by_time;
   }
 
   /// OpenRTI waits for over a minute for a dead server to confirm a resignation.
@@ -121,16 +123,22 @@ class PluginLink final : public RtiLink {
 
   void publish_objects(Handle of, std::span<const Handle> attributes) override {
     call(with_fields({.what = simweft_publish_objects, .subject = of}, attributes));
+    if (orders_by_time_) published_[of].insert(published_[of].end(), attributes.begin(), attributes.end());
   }
   void subscribe_objects(Handle of, std::span<const Handle> attributes) override {
     call(with_fields({.what = simweft_subscribe_objects, .subject = of}, attributes));
   }
-  void publish_interactions(Handle of) override { call({.what = simweft_publish_interactions, .subject = of}); }
+  void publish_interactions(Handle of) override { 
+    call({.what = simweft_publish_interactions, .subject = of});
+    if (orders_by_time_) call({.what = simweft_order_interactions, .subject = of});
+  }
   void subscribe_interactions(Handle of) override { call({.what = simweft_subscribe_interactions, .subject = of}); }
 
   void reserve_name(const std::string& name) override { named(simweft_reserve_name, 0, name); }
   Handle register_object(Handle of, const std::string& name) override {
-    return named(simweft_register_object, of, name);
+    const Handle object = named(simweft_register_object, of, name);
+    if (orders_by_time_) call(with_fields({.what = simweft_order_attributes, .object = object}, published_[of]));
+    return object;
   }
   void update(Handle object, const Payload& payload) override {
     call(with_payload({.what = simweft_update, .object = object}, payload));
@@ -240,6 +248,8 @@ class PluginLink final : public RtiLink {
   std::vector<SimweftDatum> data_;
   /// Empty unless it has joined.
   std::string federation_;
+  bool orders_by_time_ = false;
+  std::map<Handle, std::vector<Handle>> published_;
   int unanswered_ = 0;
   Clock::time_point pinged_;
 };

@@ -29,6 +29,9 @@ enum SimweftService {
   simweft_update,
   simweft_delete_object,
   simweft_request_values,
+  /* These two change to timestamp order: the attributes in `data` of `object`, and the class `subject`. */
+  simweft_order_attributes,
+  simweft_order_interactions,
   simweft_send,
   simweft_register_point,
   simweft_achieve_point,

@@ -135,6 +135,10 @@ class Ambassador {
       case simweft_delete_object:
         with_time(call, [&](const auto&... time) { rti_->deleteObjectInstance(object(), tag, time...); });
         return known_.objects.forget(call.object);
+      case simweft_order_attributes:
+        return rti_->changeAttributeOrderType(object(), attributes(call), TIMESTAMP);
+      case simweft_order_interactions:
+        return rti_->changeInteractionOrderType(known_.interaction_classes.at(call.subject), TIMESTAMP);
       case simweft_request_values:
         return rti_->requestAttributeValueUpdate(object(), attributes(call), tag);
       default:
