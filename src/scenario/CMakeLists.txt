@@ -7,6 +7,7 @@ simweft_part(
        mpi
        ode
        process
+       federation
        fmu
        builtin
        simulator_devs

@@ -4,6 +4,7 @@
 
 #include "plan.hpp"
 #include "simweft/simulators/devs.hpp"
+#include "simweft/simulators/federation.hpp"
 #include "simweft/simulators/fmu.hpp"
 #include "simweft/simulators/ode.hpp"
 #include "simweft/simulators/process.hpp"
@@ -23,6 +24,8 @@ std::vector<SimulatorKind> simulator_kinds() {
   return {
       {"devs",
        [](Section& keys, const Reading& with) -> Read { return read_devs(keys, with.files, with.registry); }},
+      {"federation",
+       [](Section& keys, const Reading& with) -> Read { return foreign::read_federation(keys, with.files); }},
       {"fmu", [](Section& keys, const Reading& with) -> Read { return read_fmu(keys, with.files); }},
       {"ode",
        [](Section& keys, const Reading& with) -> Read { return read_ode(keys, with.files, with.registry); }},
