@@ -34,6 +34,7 @@ Value describe_log(const SwitchLog& log, const Slots& scale) {
   std::vector<Value> lanes(log.lanes.size());
   for (const auto& [key, lane] : log.lanes) {
     std::vector<Value> counts;
+    counts.reserve(lane.counts_by_slot.size());
     for (const auto& [slot, count] : lane.counts_by_slot)
       counts.push_back(Value::list({scale.seconds(static_cast<double>(slot) + 0.5), count}));
     lanes[lane.position] = Value::record(

@@ -72,7 +72,7 @@ function valueAxis(datasets) {
     suggestedMin: ends.length ? ends.reduce((least, point) => Math.min(least, point.low), Infinity) : undefined,
     suggestedMax: ends.length ? ends.reduce((most, point) => Math.max(most, point.high), -Infinity) : undefined,
     grid: { drawBorder: false },
-    ticks: { maxTicksLimit: 7, includeBounds: false, callback: (value) => number(value, 10) },
+    ticks: { maxTicksLimit: 7, callback: (value) => number(value, 10) },
   };
 }
 
@@ -109,6 +109,16 @@ function chart(label, describe, classes = "") {
   const title = () => canvas.closest(".card").querySelector("h3").textContent;
   return html("div", { class: `plot ${classes}` }, canvas, saveButton(label, () => chartImage(title(), configuration())));
 }
+
+/** Ends where the data do, so that a band just past a round number adds no empty strip. */
+const snugAxis = {
+  bounds: "data",
+  afterBuildTicks(scale) {
+    const step = roundStep((scale.max - scale.min) / 7);
+    const first = Math.ceil(scale.min / step);
+    scale.ticks = Array.from({ length: Math.floor(scale.max / step) - first + 1 }, (_, i) => ({ value: (first + i) * step + 0 }));
+  },
+};
 
 const axisTitle = (text) => ({ display: Boolean(text), text });
 const categoryAxis = (labels, name) => ({ type: "category", labels, offset: true, grid: { display: false }, title: axisTitle(name) });

@@ -32,7 +32,7 @@ section("series", "Time series", () => {
       chart(name, () => ({
         datasets: lines.filter((line) => !hidden.has(line.point)).flatMap(data.kind === "run" ? outline : band),
         x: timeAxis(),
-        y: data.kind === "run" ? {} : { bounds: "data" },
+        y: data.kind === "run" ? {} : snugAxis,
         title: ({ x }) => moment(x),
       }), all.length <= 2 ? "tall" : ""),
     );
