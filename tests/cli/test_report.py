@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import statistics
 import struct
 import sys
 from pathlib import Path
@@ -78,6 +79,54 @@ def test_a_run(simweft, report):
     expect(page.locator("#map")).to_have_count(0)
 
 
+MEN = '[measures]\nmen = { last = "war.totals", value = "men" }\n'
+RISK = "simulators.war.params.risk"
+
+
+def test_a_study_shows_the_intervals_that_it_printed(simweft, report):
+    study = f'[study]\nreplications = 3\nseries = ["war.*"]\nfactors."{RISK}" = [0.2, 0.8]\n'
+    simweft.write("s.toml", scenario(troops(), MEN, study, until="20 s"))
+    printed = [point["measures"]["men"] for point in simweft.json("study", "s.toml")["points"]]
+    page = report()
+    expect(page.locator("#overview")).to_contain_text("Study finished")
+    [points] = drawn(page, f"men by {RISK}")
+    for point, men in zip(points, printed, strict=True):
+        assert [point["y"], point["low"], point["high"]] == pytest.approx(
+            [men["mean"], men["low"], men["high"]]
+        )
+    expect(page.locator("#measures strong")).to_contain_text("±")
+
+    # In the last interval each run holds what it sent at 19 s. Student's t for 3 runs is 4.3027.
+    query = """SELECT value FROM trace JOIN run_details USING (run)
+               WHERE point = 1 AND port = 'totals' AND trace.time_ns = 19e9"""
+    men = [json.loads(value)["men"] for (value,) in simweft.query("s.db", query)]
+    mean, high, _ = [line[-1]["y"] for line in drawn(page, "war.totals.men")[3:]]
+    assert (mean, high - mean) == pytest.approx(
+        (statistics.mean(men), 4.3027 * statistics.stdev(men) / 3**0.5), 1e-4
+    )
+    expect(page.locator("#map option")).to_have_count(2)
+
+
+def test_a_study_names_its_failed_runs(simweft, report):
+    study = '[study]\nreplications = 2\nfactors."simulators.a.params.fail_at_s" = [2, 9]\n'
+    simweft.write("s.toml", scenario(probe("a"), '[measures]\ntotal = { sum = "a.out" }', study))
+    simweft("study", "s.toml", status=1)
+    page = report()
+    expect(page.get_by_role("alert")).to_contain_text("2 runs did not finish")
+    expect(page.get_by_role("alert")).to_contain_text("the pump broke")
+    expect(page.locator("#measures .bad")).to_have_text("0 of 2")
+
+
+def test_a_search_shows_its_path(simweft, report):
+    solve = f'[solve]\nvary = "{RISK}"\nrange = [0.0, 1.0]\ntarget = "men <= 250"\ntolerance = 0.3\n'
+    simweft.write("s.toml", scenario(troops(), MEN, solve, until="20 s"))
+    answer = simweft.json("solve", "s.toml")
+    page = report()
+    expect(page.locator("#search")).to_contain_text(answer["verdict"])
+    [steps] = drawn(page, f"{RISK} by step")
+    assert [step["y"] for step in steps] == [step["value"] for step in answer["path"]]
+
+
 def test_a_failed_run_says_why(simweft, report):
     simweft.write("s.toml", scenario(probe("a", f"refuse = {json.dumps(HOSTILE)}")))
     simweft("run", "s.toml", status=1)
@@ -137,11 +186,18 @@ at = "70 s"
 from = "console.ask"
 to = "entities.host"
 """
-UNITS = "id,parent,side,strength,x,y\nred,,,,,\nr1,red,red,30,5000,0\nr2,red,red,30,5000,900\nblue,,,,,\nb1,blue,blue,40,0,400\n"
+UNITS = """id,parent,side,strength,x,y
+red,,,,,
+r1,red,red,30,5000,0
+r2,red,red,30,5000,900
+blue,,,,,
+b1,blue,blue,40,0,400
+"""
 
 
 def owner(name, level, *sends):
-    keys = f'owns = {{ levels = ["{level}"], take = "take" }}\npublish.units = {{ class = "Unit", attributes = ["x", "y", "strength"] }}\n'
+    keys = f'owns = {{ levels = ["{level}"], take = "take" }}\n'
+    keys += 'publish.units = { class = "Unit", attributes = ["x", "y", "strength"] }\n'
     sends = [[second, "units", unit] for second, unit in sends]
     return player(name, keys, inputs={"take": record(id="string")}, outputs={"units": "any"}, sends=sends)
 
