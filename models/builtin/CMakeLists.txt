@@ -1,6 +1,7 @@
 simweft_part(
   builtin
   USES
+  aggregate
   radio
   ship
   std

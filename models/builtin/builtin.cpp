@@ -1,5 +1,6 @@
 #include "simweft/models/builtin.hpp"
 
+#include "simweft/models/aggregate.hpp"
 #include "simweft/models/radio.hpp"
 #include "simweft/models/ship.hpp"
 #include "simweft/models/std.hpp"
@@ -9,6 +10,7 @@
 namespace simweft {
 
 void add_builtin_models(Registry& registry) {
+  aggregate::add_models(registry);
   radio::add_models(registry);
   ship::add_models(registry);
   standard::add_models(registry);
