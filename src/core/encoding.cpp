@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "simweft/core/error.hpp"
 
@@ -18,21 +20,95 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr unsigned has_unit = 0x80;
 
-void put_count(std::string& out, std::size_t count) {
-  for (; count >= 0x80; count >>= 7) out += static_cast<char>(count | 0x80);
-  out += static_cast<char>(count);
-}
+/// Appends to a string through a small buffer. Every message is encoded for the digest, and a call into the
+/// string for each byte and name would take most of that time.
+class Encoder {
+ public:
+  explicit Encoder(std::string& out) : out_(out) {}
 
-void put_text(std::string& out, std::string_view text) {
-  put_count(out, text.size());
-  out += text;
-}
+  void put(const Value& value) {
+    const std::string_view unit = value.unit();
+    put_byte(static_cast<unsigned>(value.kind()) | (unit.empty() ? 0 : has_unit));
+    switch (value.kind()) {
+      case Kind::none:
+        break;
+      case Kind::boolean:
+        put_byte(value.boolean() ? 1 : 0);
+        break;
+      case Kind::integer:
+        put_word(value.integer());
+        break;
+      case Kind::unsigned_integer:
+        put_word(value.unsigned_integer());
+        break;
+      case Kind::real:
+        put_word(value.number());
+        break;
+      case Kind::duration:
+        put_word(value.duration().ns());
+        break;
+      case Kind::enumeration:
+        put_word(value.integer());
+        [[fallthrough]];
+      case Kind::string:
+      case Kind::bytes:
+        put_text(value.text());
+        break;
+      case Kind::list:
+        put_count(value.items().size());
+        for (const Value& item : value.items()) put(item);
+        break;
+      case Kind::record:
+        put_count(value.fields().size());
+        for (const Field& field : value.fields()) {
+          put_text(field.name);
+          put(field.value);
+        }
+        break;
+      case Kind::variant:
+        put_text(value.alternative().name);
+        put(value.alternative().value);
+        break;
+    }
+    if (!unit.empty()) put_text(unit);
+  }
 
-template <class T>
-void put_word(std::string& out, T word) {
-  static_assert(sizeof word == 8);
-  out.append(reinterpret_cast<const char*>(&word), sizeof word);
-}
+  void flush() { out_.append(buffer_.data(), std::exchange(used_, 0)); }
+
+ private:
+  /// `size` is at most that of the buffer.
+  char* room(std::size_t size) {
+    if (used_ + size > buffer_.size()) flush();
+    return buffer_.data() + std::exchange(used_, used_ + size);
+  }
+
+  void put_byte(std::size_t byte) { *room(1) = static_cast<char>(byte); }
+
+  void put_count(std::size_t count) {
+    for (; count >= 0x80; count >>= 7) put_byte(count | 0x80);
+    put_byte(count);
+  }
+
+  void put_text(std::string_view text) {
+    put_count(text.size());
+    if (text.size() <= buffer_.size()) {
+      text.copy(room(text.size()), text.size());
+    } else {
+      flush();
+      out_ += text;
+    }
+  }
+
+  template <class T>
+  void put_word(T word) {
+    static_assert(sizeof word == 8);
+    std::memcpy(room(sizeof word), &word, sizeof word);
+  }
+
+  std::string& out_;
+  std::size_t used_ = 0;
+  std::array<char, 256> buffer_;
+};
 
 class Decoder {
  public:
@@ -123,50 +199,9 @@ class Decoder {
 }  // namespace
 
 void encode(std::string& out, const Value& value) {
-  const std::string_view unit = value.unit();
-  out += static_cast<char>(static_cast<unsigned>(value.kind()) | (unit.empty() ? 0 : has_unit));
-  switch (value.kind()) {
-    case Kind::none:
-      break;
-    case Kind::boolean:
-      out += static_cast<char>(value.boolean());
-      break;
-    case Kind::integer:
-      put_word(out, value.integer());
-      break;
-    case Kind::unsigned_integer:
-      put_word(out, value.unsigned_integer());
-      break;
-    case Kind::real:
-      put_word(out, value.number());
-      break;
-    case Kind::duration:
-      put_word(out, value.duration().ns());
-      break;
-    case Kind::enumeration:
-      put_word(out, value.integer());
-      [[fallthrough]];
-    case Kind::string:
-    case Kind::bytes:
-      put_text(out, value.text());
-      break;
-    case Kind::list:
-      put_count(out, value.items().size());
-      for (const Value& item : value.items()) encode(out, item);
-      break;
-    case Kind::record:
-      put_count(out, value.fields().size());
-      for (const Field& field : value.fields()) {
-        put_text(out, field.name);
-        encode(out, field.value);
-      }
-      break;
-    case Kind::variant:
-      put_text(out, value.alternative().name);
-      encode(out, value.alternative().value);
-      break;
-  }
-  if (!unit.empty()) put_text(out, unit);
+  Encoder encoder(out);
+  encoder.put(value);
+  encoder.flush();
 }
 
 Value decode(std::string_view& bytes) { return Decoder(bytes).value(0); }

@@ -9,6 +9,10 @@
 namespace simweft::resolution {
 namespace {
 
+constexpr std::size_t batch_size = 32;
+/// A hierarchy of up to this many entities stays in the processor's caches.
+constexpr std::size_t cached_entities = 8192;
+
 /// The simulator's ports. Those that serve an adapter are named after the adapter's port.
 struct Layout {
   struct Source {
@@ -97,7 +101,11 @@ class Entities final : public Simulator {
         notice(root, tag);
       }
     }
-    for (const Message& input : inputs) receive(input, tag);
+    for (std::size_t first = 0; first < inputs.size(); first += batch_size) {
+      const auto batch = inputs.subspan(first, std::min(batch_size, inputs.size() - first));
+      if (listed_ > cached_entities) prefetch(batch);
+      for (const Message& input : batch) receive(input, tag);
+    }
     switchboard_.decide(tag.time);
     const Custody::Moves moves = world_.custody.settle();
     announce(moves, tag);
@@ -150,6 +158,22 @@ class Entities final : public Simulator {
  private:
   const std::string& name_of(const Layout::Source& source) const {
     return (*world_.plan.interfaces)[source.interface].simulator;
+  }
+
+  /// In a large hierarchy an update mostly waits for memory, so the waits of a batch are made to overlap.
+  void prefetch(std::span<const Message> batch) {
+    std::array<std::string_view, batch_size> ids;
+    std::size_t count = 0;
+    for (const Message& input : batch) {
+      const formal::Binding* binding = input.port == 0 ? nullptr : layout_.sources[input.port - 1].binding;
+      if (binding == nullptr || !binding->formal->is_object()) continue;
+      ids.at(count) = input.value.fields()[formal::update_field::id].value.text();
+      world_.plan.hierarchy.prefetch(ids.at(count++));
+    }
+    for (const std::string_view id : std::span(ids).first(count)) {
+      if (const Entity entity = world_.plan.hierarchy.find(id); entity != no_entity)
+        world_.states.prefetch(entity);
+    }
   }
 
   void receive(const Message& input, Tag tag) {

@@ -1,6 +1,7 @@
 #include "hierarchy.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "simweft/adapter/formal.hpp"
 #include "simweft/core/pattern.hpp"
@@ -23,7 +24,15 @@ Entity Hierarchy::add(Value id, Entity parent, Level level) {
   nodes_.push_back({parent, static_cast<std::uint32_t>(siblings.size()), level});
   siblings.push_back(entity);
   if (parent != no_entity) nodes_[parent].leaf = false;
-  numbers_.emplace(ids_.emplace_back(std::move(id)).text(), entity);
+  const std::string& text = ids_.emplace_back(std::move(id)).text();
+  if (2 * size() > numbers_.size()) {
+    for (Slot& slot : std::exchange(numbers_, std::vector<Slot>(2 * numbers_.size()))) {
+      if (slot.entity == no_entity) continue;
+      const std::size_t place = slot_of(slot.id);
+      numbers_[place] = std::move(slot);
+    }
+  }
+  numbers_[slot_of(text)] = {text, entity};
   return entity;
 }
 

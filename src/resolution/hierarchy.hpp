@@ -35,10 +35,10 @@ class Hierarchy {
 
   std::size_t size() const { return ids_.size(); }
   /// no_entity if there is none.
-  Entity find(std::string_view id) const {
-    const auto found = numbers_.find(id);
-    return found == numbers_.end() ? no_entity : found->second;
-  }
+  Entity find(std::string_view id) const { return numbers_[slot_of(id)].entity; }
+  /// Starts to fetch what find() will read.
+  void prefetch(std::string_view id) const { __builtin_prefetch(&numbers_[first_slot(id)]); }
+  void prefetch(Entity entity) const { __builtin_prefetch(&nodes_[entity]); }
   /// The Error for an id or a pattern that names no entity.
   [[noreturn]] void refuse_unknown(const std::string& id) const;
   /// The entity of that id, or else the topmost of those that fit the pattern.
@@ -95,13 +95,30 @@ class Hierarchy {
     bool leaf = true;
   };
 
+  /// A short id lies in the slot itself, so that finding it among very many touches memory once.
+  struct Slot {
+    std::string id;
+    Entity entity = no_entity;
+  };
+
+  std::size_t first_slot(std::string_view id) const {
+    return std::hash<std::string_view>{}(id) & (numbers_.size() - 1);
+  }
+  /// The slot that has `id`, or else the empty one where it belongs.
+  std::size_t slot_of(std::string_view id) const {
+    std::size_t slot = first_slot(id);
+    while (numbers_[slot].entity != no_entity && numbers_[slot].id != id)
+      slot = (slot + 1) & (numbers_.size() - 1);
+    return slot;
+  }
+
   std::vector<Value> levels_;
   std::vector<Node> nodes_;
   std::vector<Value> ids_;
   std::vector<std::vector<Entity>> parts_;
   std::vector<Entity> roots_;
-  /// The keys point into the ids' text, which copies of a Value share.
-  std::unordered_map<std::string_view, Entity> numbers_;
+  /// An open hash table whose size is a power of two. It is at most half full.
+  std::vector<Slot> numbers_{2};
 };
 
 /// Entities of which none is part of another: the topmost that fit some patterns or, given a level, those

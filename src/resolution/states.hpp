@@ -24,6 +24,13 @@ class States {
   /// `given` has a field for each attribute; an absent one stays as it is.
   void set(Entity entity, std::span<const Field> given);
 
+  /// Starts to fetch what set() will touch.
+  void prefetch(Entity entity) {
+    for (const Value& value : row(entity)) __builtin_prefetch(&value);
+    __builtin_prefetch(&state_.leaves[entity]);
+    hierarchy_.prefetch(entity);
+  }
+
   /// Adds a leaf to the hierarchy, at the finest level.
   Entity add(const Value& id, Entity parent, std::span<const Value> state);
   /// Removes the entity with its parts, and any whole that has nothing else left.
