@@ -39,7 +39,7 @@ def rows() -> Iterator[str]:
         yield from battalion(f"{blue}.1", blue, 0, y)
         yield f"{red},red,,,,,,"
         # The attack rolls outwards from the middle of the front.
-        distance = 15000 + 200 * abs(sector - SECTORS // 2)
+        distance = 29000 + 200 * abs(sector - SECTORS // 2)
         for echelon in range(3):
             yield from battalion(f"{red}.{echelon + 1}", red, distance + 3500 * echelon, y)
 

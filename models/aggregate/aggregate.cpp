@@ -6,7 +6,8 @@
 namespace simweft::aggregate {
 
 void add_models(Registry& registry) {
-  registry.add<Theatre>("aggregate.Theatre", "Formations as points that march, and fight by Lanchester's law.");
+  registry.add<Theatre>("aggregate.Theatre",
+                        "Formations as points that march, and fight by Lanchester's law.");
 }
 
 }  // namespace simweft::aggregate

@@ -23,7 +23,8 @@ class Turn {
     if (formation.men < 0) throw Error(in_quotes(formation.name) + " has a negative number of men");
     if (!s_.places.emplace(formation.name, s_.pieces.size()).second)
       throw Error(in_quotes(formation.name) + " joins twice");
-    const auto side = static_cast<std::size_t>(std::ranges::find(s_.sides, formation.side) - s_.sides.begin());
+    const auto side =
+        static_cast<std::size_t>(std::ranges::find(s_.sides, formation.side) - s_.sides.begin());
     if (side == s_.sides.size()) s_.sides.push_back(formation.side);
     Piece& piece = s_.pieces.emplace_back(formation, type - theatre_.types.begin(), side, s_.now);
     pace(piece, formation.period);

@@ -161,7 +161,7 @@ class Entities final : public Simulator {
   }
 
   /// In a large hierarchy an update mostly waits for memory, so the waits of a batch are made to overlap.
-  void prefetch(std::span<const Message> batch) {
+  [[gnu::always_inline]] void prefetch(std::span<const Message> batch) {
     std::array<std::string_view, batch_size> ids;
     std::size_t count = 0;
     for (const Message& input : batch) {

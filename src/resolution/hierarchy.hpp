@@ -36,9 +36,12 @@ class Hierarchy {
   std::size_t size() const { return ids_.size(); }
   /// no_entity if there is none.
   Entity find(std::string_view id) const { return numbers_[slot_of(id)].entity; }
-  /// Starts to fetch what find() will read.
-  void prefetch(std::string_view id) const { __builtin_prefetch(&numbers_[first_slot(id)]); }
-  void prefetch(Entity entity) const { __builtin_prefetch(&nodes_[entity]); }
+  /// These start to fetch what find() and parent() will read. Unless a function that only prefetches is
+  /// inlined, GCC takes it to do nothing and drops its calls.
+  [[gnu::always_inline]] void prefetch(std::string_view id) const {
+    __builtin_prefetch(&numbers_[first_slot(id)]);
+  }
+  [[gnu::always_inline]] void prefetch(Entity entity) const { __builtin_prefetch(&nodes_[entity]); }
   /// The Error for an id or a pattern that names no entity.
   [[noreturn]] void refuse_unknown(const std::string& id) const;
   /// The entity of that id, or else the topmost of those that fit the pattern.

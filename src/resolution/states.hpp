@@ -25,10 +25,11 @@ class States {
   void set(Entity entity, std::span<const Field> given);
 
   /// Starts to fetch what set() will touch.
-  void prefetch(Entity entity) {
+  [[gnu::always_inline]] void prefetch(Entity entity) {
     for (const Value& value : row(entity)) __builtin_prefetch(&value);
     __builtin_prefetch(&state_.leaves[entity]);
-    hierarchy_.prefetch(entity);
+    __builtin_prefetch(&state_.marks[entity]);
+    if (const Entity whole = hierarchy_.parent(entity); whole != no_entity) hierarchy_.prefetch(whole);
   }
 
   /// Adds a leaf to the hierarchy, at the finest level.

@@ -76,7 +76,8 @@ TEST_F(AggregateTheatre, SaysHowFarAFormationGotAsItLeaves) {
 }
 
 TEST_F(AggregateTheatre, AsksForAShorterPeriodWhileAnEnemyIsNear) {
-  play({{0s, join("red", 1000, 3, -1)}, {0s, join("blue", 0, 9, 9)}, {1s, join("white", 1, 0, 0, 1h)}}, 10min);
+  play({{0s, join("red", 1000, 3, -1)}, {0s, join("blue", 0, 9, 9)}, {1s, join("white", 1, 0, 0, 1h)}},
+       10min);
   EXPECT_EQ(wishes_, (std::vector<std::pair<Time, Duration>>{{180s, 10s}, {420s, 60s}}));
   EXPECT_EQ(last_["white"].second.men, 0);
 }

@@ -50,9 +50,9 @@ struct Situation {
   SIMWEFT_FIELDS(name, men, east, north)
 };
 
-/// Formations of any size, each a point. One marches to its objective until an enemy is in range, and then all
-/// its soldiers fire at the nearest, by Lanchester's square law. Each turn looks at every other formation,
-/// which suits hundreds of them.
+/// Formations of any size, each a point. One marches to its objective until an enemy is in range, and then
+/// all its soldiers fire at the nearest, by Lanchester's square law. Each turn looks at every other
+/// formation, which suits hundreds of them.
 struct Theatre {
   std::vector<TroopType> types;
   Duration period = 60s;
