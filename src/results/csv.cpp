@@ -117,6 +117,7 @@ class TraceExport {
   std::vector<std::string> units_in(const StoredRun& run) const {
     const PortUnits known = port_units(*run.info.provenance);
     std::vector<std::string> units;
+    units.reserve(paths_.size());
     for (const std::string& path : paths_) units.push_back(known.contains(path) ? known.at(path) : "");
     return units;
   }

@@ -172,7 +172,7 @@ void Database::roll_back() noexcept {
 }
 
 void Database::require_room(std::int64_t pages_before) {
-  constexpr std::int64_t reserve = 128 * 1024;
+  constexpr std::int64_t reserve = std::int64_t{128} * 1024;
   const std::int64_t page = number("PRAGMA page_size");
   const std::int64_t size = number("PRAGMA page_count") * page;
   // New pages go to the log first, and later to the file, with those that the log holds already.

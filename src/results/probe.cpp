@@ -136,12 +136,11 @@ void Probe::set_source_unit(const std::string& unit) {
   source_unit_ = unit;
   const Statistic statistic = spec_->statistic;
   const std::string& wanted = spec_->unit.text;
-  if (statistic == Statistic::count || statistic == Statistic::spells) {
-    result_unit_ = wanted;
-  } else if (notes_arrivals(statistic) || times_spells(statistic)) {
+  const bool counts = statistic == Statistic::count || statistic == Statistic::spells;
+  if (!counts && (notes_arrivals(statistic) || times_spells(statistic))) {
     result_unit_ = wanted.empty() ? "s" : wanted;
     if (result_unit_ != "s") each_result_ = unit_conversion("s", result_unit_);
-  } else if (unit.empty()) {
+  } else if (counts || unit.empty()) {
     // A plain number has no unit to convert from, so the user's declares one.
     result_unit_ = wanted;
   } else if (statistic == Statistic::integral) {

@@ -166,7 +166,7 @@ class ResultsWriter::Impl {
 
   /// Stores the jobs in one transaction or, failing that, as many of the first ones as there is room for.
   std::optional<Error> store(std::span<const Job> jobs) {
-    const std::optional<Error> failure = attempt([&] {
+    std::optional<Error> failure = attempt([&] {
       const std::int64_t pages = database_.number("PRAGMA page_count");
       for (const Job& job : jobs) job();
       database_.require_room(pages);
