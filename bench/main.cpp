@@ -32,6 +32,7 @@ std::vector<Workload> workloads() {
       {"updates", {"ENTITIES", "PARTS", "UPDATES"}, updates},
       {"fmu", {"FILE", "STEP_MS", "STEPS"}, step_fmu},
       {"record", {"RUNS", "ROWS", "numbers|records", "FILE"}, record},
+      {"study", {"THREADS", "RUNS", "EVENTS", "FILE"}, replicate},
       {"ode", {"OSCILLATORS", "SECONDS", "cpp|scenario"}, ode},
   };
 }

@@ -44,6 +44,7 @@ Figures fan(const Arguments& arguments);
 Figures busy(const Arguments& arguments);
 Figures step_fmu(const Arguments& arguments);
 Figures record(const Arguments& arguments);
+Figures replicate(const Arguments& arguments);
 Figures ode(const Arguments& arguments);
 
 }  // namespace simweft::bench

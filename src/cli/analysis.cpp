@@ -15,7 +15,8 @@ namespace {
 study::Options analysis_options(const Arguments& arguments) {
   const std::optional<unsigned> threads = threads_of(arguments);
   if (arguments.ranks != nullptr && threads > 1U) {
-    throw InputError({{"--threads"}, "with --mpi each rank makes one run at a time", "start more ranks instead"});
+    throw InputError(
+        {{"--threads"}, "with --mpi each rank makes one run at a time", "start more ranks instead"});
   }
   return {.results = results_path(arguments),
           .fresh = arguments.has("--fresh"),
@@ -59,7 +60,9 @@ class AnalysisProgress {
 };
 
 std::string shell_word(const std::string& text) {
-  const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || std::string_view("_-+./=:,").find(c) != std::string_view::npos; };
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-+./=:,").find(c) != std::string_view::npos;
+  };
   if (std::ranges::all_of(text, plain)) return text;
   std::string word = "'";
   for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
@@ -74,7 +77,8 @@ std::string toml_text(const Value& value) {
     return fmt::format("[{}]", fmt::join(parts, ","));
   }
   if (value.kind() != Kind::record) return to_json(value);
-  for (const Field& field : value.fields()) parts.push_back(to_json(field.name) + "=" + toml_text(field.value));
+  for (const Field& field : value.fields())
+    parts.push_back(to_json(field.name) + "=" + toml_text(field.value));
   return fmt::format("{{{}}}", fmt::join(parts, ","));
 }
 
@@ -84,7 +88,8 @@ std::string repeat_command(const Arguments& arguments, const study::Failure& fai
     for (const std::string& text : arguments.all(flag)) command += " " + flag + " " + shell_word(text);
   }
   for (const auto& [name, value] : failure.factors.fields()) {
-    const bool bare = value.kind() == Kind::string && make_override(name, value.text(), {}).value.value() == value;
+    const bool bare =
+        value.kind() == Kind::string && make_override(name, value.text(), {}).value.value() == value;
     command += " --set " + shell_word(name + "=" + (bare ? value.text() : toml_text(value)));
   }
   return fmt::format("{} --replication {}", command, failure.replication);
@@ -110,10 +115,12 @@ Exit run_analysis(const Arguments& arguments, const Analyse& analyse, const std:
     throw;
   } catch (const Error& error) {
     status = exit_for(error);
-    print_error(status != interrupted ? error.what()
-                                      : fmt::format("interrupted after {} runs; the same command{} carries on from there",
-                                                    progress.ended.load(), options.fresh ? " without --fresh" : ""));
-    blank.insert(blank.begin(), {{"status", status == interrupted ? "interrupted" : "failed"}, {"error", error.message()}});
+    print_error(status != interrupted
+                    ? error.what()
+                    : fmt::format("interrupted after {} runs; the same command{} carries on from there",
+                                  progress.ended.load(), options.fresh ? " without --fresh" : ""));
+    blank.insert(blank.begin(),
+                 {{"status", status == interrupted ? "interrupted" : "failed"}, {"error", error.message()}});
     if (arguments.has("--json")) fmt::print("{}\n", to_json(Value::record(std::move(blank))));
     return status;
   }
@@ -122,7 +129,8 @@ Exit run_analysis(const Arguments& arguments, const Analyse& analyse, const std:
 }
 
 void assist_analysis(const Arguments& arguments) {
-  study::assist(ScenarioFile(*arguments.text("SCENARIO")), analysis_overrides(arguments), analysis_options(arguments));
+  study::assist(ScenarioFile(*arguments.text("SCENARIO")), analysis_overrides(arguments),
+                analysis_options(arguments));
 }
 
 void print_failures(const Arguments& arguments, std::span<const study::Failure> failures) {
@@ -130,8 +138,8 @@ void print_failures(const Arguments& arguments, std::span<const study::Failure> 
   flush_output();
   for (const study::Failure& failure : failures.first(std::min(failures.size(), most_shown))) {
     const std::string point = study::label(failure.factors);
-    print_error(fmt::format("replication {}{}{} failed: {}", failure.replication, point.empty() ? "" : " with ", point,
-                            failure.cause));
+    print_error(fmt::format("replication {}{}{} failed: {}", failure.replication,
+                            point.empty() ? "" : " with ", point, failure.cause));
   }
   if (failures.size() > most_shown) print_error(fmt::format("and {} more", failures.size() - most_shown));
   if (!failures.empty()) print_error("  hint: to repeat it: " + repeat_command(arguments, failures.front()));

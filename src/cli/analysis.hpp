@@ -13,8 +13,8 @@ namespace simweft::cli {
 std::vector<Flag> analysis_flags(std::vector<Flag> more = {});
 
 using Analyse = std::function<Exit(const ScenarioFile&, std::span<const Override>, const study::Options&)>;
-/// Calls `analyse` with what the flags say and a line of progress, and then `print`, unless it was interrupted.
-/// With --json, an end without an answer prints `blank` with the status.
+/// Calls `analyse` with what the flags say and a line of progress, and then `print`, unless it was
+/// interrupted. With --json, an end without an answer prints `blank` with the status.
 Exit run_analysis(const Arguments& arguments, const Analyse& analyse, const std::function<void()>& print,
                   std::vector<Field> blank);
 void assist_analysis(const Arguments& arguments);

@@ -19,8 +19,9 @@ void print_visits(const study::Solution& solution) {
   std::vector<std::vector<std::string>> rows{
       {solution.vary, "runs", solution.measure, solution.cases.size() > 1 ? "case" : ""}};
   for (const auto& [value, case_number, responses] : visits) {
-    rows.push_back({fmt::format("{:.12g} {}", value, solution.question.range.unit), std::to_string(responses.count()),
-                    mean_text(responses), study::label(solution.cases[case_number])});
+    rows.push_back({fmt::format("{:.12g} {}", value, solution.question.range.unit),
+                    std::to_string(responses.count()), mean_text(responses),
+                    study::label(solution.cases[case_number])});
   }
   print_table(rows);
   fmt::print("\n");
@@ -29,9 +30,11 @@ void print_visits(const study::Solution& solution) {
 void print_solution(const Arguments& arguments, const study::Solution& solution) {
   if (arguments.has("--json")) {
     fmt::print("{}\n", to_json(describe(solution)));
-    if (!solution.found() || !solution.crossing.precise || solution.crossing.turns) print_error(verdict(solution));
+    if (!solution.found() || !solution.crossing.precise || solution.crossing.turns)
+      print_error(verdict(solution));
   } else {
-    fmt::print("search {} in {}: {} runs\n\n", solution.analysis, results_path(arguments), solution.crossing.runs);
+    fmt::print("search {} in {}: {} runs\n\n", solution.analysis, results_path(arguments),
+               solution.crossing.runs);
     print_visits(solution);
     fmt::print("{}\n", verdict(solution));
   }

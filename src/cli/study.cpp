@@ -47,7 +47,8 @@ class Sheet {
       fmt::print("\n");
       print_table(rows);
     } while (next < measures_.size());
-    if (cut_) fmt::print("\nThese are the first {} measures; --json and `simweft report` give all.\n", most_measures);
+    if (cut_)
+      fmt::print("\nThese are the first {} measures; --json and `simweft report` give all.\n", most_measures);
   }
 
  private:
@@ -68,7 +69,9 @@ class Sheet {
     column->push_back(std::move(text));
   }
 
-  static std::size_t width_of(const Column& column) { return std::ranges::max(column, {}, &std::string::size).size() + 2; }
+  static std::size_t width_of(const Column& column) {
+    return std::ranges::max(column, {}, &std::string::size).size() + 2;
+  }
 
   static std::size_t append(const Column& column, std::vector<std::vector<std::string>>& rows) {
     for (std::size_t i = 0; i < rows.size(); ++i) rows[i].push_back(i < column.size() ? column[i] : "");
@@ -91,7 +94,8 @@ void print_points(const Summary& summary) {
     const Summary::Point& point = summary.points[i];
     sheet.next_row();
     sheet.put_key("point", std::to_string(i));
-    sheet.put_key("runs", with_failed(std::to_string(point.replications), point.failed) + (point.precise ? "" : "*"));
+    sheet.put_key("runs",
+                  with_failed(std::to_string(point.replications), point.failed) + (point.precise ? "" : "*"));
     for (const auto& [name, value] : point.factors.fields()) sheet.put_key(name, readable(value));
     sheet.put_estimates(point.measures);
   }
@@ -118,13 +122,15 @@ void print_summary(const Arguments& arguments, const Summary& summary) {
   if (arguments.has("--json")) {
     fmt::print("{}\n", to_json(describe(summary)));
   } else {
-    fmt::print("study {} in {}: {} runs, means with 95% intervals\n", summary.analysis, results_path(arguments), runs);
+    fmt::print("study {} in {}: {} runs, means with 95% intervals\n", summary.analysis,
+               results_path(arguments), runs);
     print_points(summary);
     print_differences(summary);
   }
   if (summary.failures.empty()) return;
   print_failures(arguments, summary.failures);
-  print_error(fmt::format("{} of {} runs failed, and the means leave them out", summary.failures.size(), runs));
+  print_error(
+      fmt::format("{} of {} runs failed, and the means leave them out", summary.failures.size(), runs));
 }
 
 Exit study_scenario(const Arguments& arguments) {
@@ -133,7 +139,8 @@ Exit study_scenario(const Arguments& arguments) {
     summary = study::run_study(input...);
     return summary.failures.empty() ? finished : failed;
   };
-  return run_analysis(arguments, analyse, [&] { print_summary(arguments, summary); }, {{"points", Value::list({})}});
+  return run_analysis(arguments, analyse, [&] { print_summary(arguments, summary); },
+                      {{"points", Value::list({})}});
 }
 
 }  // namespace

@@ -20,7 +20,8 @@ void check_measure_name(const std::string& name, const Setting& scenario) {
 Amount amount_of(const Setting& setting) {
   const Value& value = setting.single;
   if (value.kind() == Kind::string) return parse_amount(value.text());
-  if (value.is_number() && value.kind() != Kind::boolean && std::isfinite(value.number())) return {value.number()};
+  if (value.is_number() && value.kind() != Kind::boolean && std::isfinite(value.number()))
+    return {value.number()};
   throw Error(fmt::format("`{}` must be a number, with or without a unit", setting.key));
 }
 

@@ -15,6 +15,8 @@ using Verdict = Crossing::Verdict;
 constexpr int first_parts = 4;
 /// The share of the runs after which the bounds are made certain before the bracket is narrowed any further.
 constexpr double share_for_narrowing = 0.8;
+/// One in this many runs is kept back, for a search that the others do not finish.
+constexpr std::uint64_t reserve = 10;
 /// The runs that a value inside the range gets to show a second crossing.
 constexpr std::uint64_t most_for_doubt = 50;
 
@@ -34,10 +36,18 @@ struct Line {
 class Seeker {
  public:
   Seeker(const Question& question, const Respond& respond)
-      : question_(question), range_(question.range), respond_(respond), seen_(question.target, question.cases) {}
+      : question_(question),
+        range_(question.range),
+        respond_(respond),
+        seen_(question.target, question.cases) {}
 
   Crossing seek() {
-    for (std::vector<double> values = grid(first_parts); !values.empty() && sample(values);) values = choose();
+    const std::uint64_t limit =
+        std::max(least_runs(question_.cases), question_.max_runs - question_.max_runs / reserve);
+    std::vector<double> values = grid(first_parts);
+    while (!values.empty() && sample(values, limit)) values = choose();
+    while (!values.empty() && sample(values = cheapest_gain(), question_.max_runs)) {
+    }
     return conclude();
   }
 
@@ -54,15 +64,17 @@ class Seeker {
     return {values.begin(), values.end()};
   }
 
-  /// Makes more runs at each of the values, or returns false if too few runs are left.
-  bool sample(const std::vector<double>& values) {
+  /// Makes more runs at each of the values, or returns false if the search would then have over `limit`.
+  bool sample(const std::vector<double>& values, std::uint64_t limit) {
     Evidence next = seen_;
     std::vector<Trial> trials;
-    for (const double value : values) std::ranges::copy(next.next_trials(next.point_at(value)), std::back_inserter(trials));
-    if (trials.empty() || runs_ + trials.size() > question_.max_runs) return false;
+    for (const double value : values)
+      std::ranges::copy(next.next_trials(next.point_at(value)), std::back_inserter(trials));
+    if (ended_ || trials.empty() || runs_ + trials.size() > limit) return false;
     const std::vector<double> responses = respond_(trials);
     runs_ += trials.size();
-    if (responses.empty()) return false;
+    ended_ = responses.empty();
+    if (ended_) return false;
     for (std::size_t i = 0; i < trials.size(); ++i) next.add(trials[i], responses[i]);
     seen_ = std::move(next);
     return true;
@@ -93,12 +105,35 @@ class Seeker {
     if (found.empty()) return look_for_crossing();
     if (found.size() > 1) return least_sure({found[0].low, found[0].high, found[1].low, found[1].high});
     const Bracket bracket = found.front();
+    if (std::vector<double> doubt = least_sure(contrary(bracket)); !doubt.empty()) return doubt;
     const bool done = is_precise(bracket);
     if (done || static_cast<double>(runs_) > share_for_narrowing * static_cast<double>(question_.max_runs)) {
       std::vector<double> bound = least_sure({bracket.low, bracket.high});
       if (done || !bound.empty()) return bound;
     }
     return {bracket.high == bracket.low + 1 ? middle(bracket) : beside_root(bracket)};
+  }
+
+  /// The open values outside the bracket whose means lie on the wrong side, and so hint at a second crossing.
+  std::vector<std::size_t> contrary(Bracket bracket) const {
+    std::vector<std::size_t> points;
+    for (std::size_t point = 0; point < seen_.size(); ++point) {
+      if ((point >= bracket.low && point <= bracket.high) || seen_.runs(point) >= most_for_doubt) continue;
+      const bool should_meet = seen_.side(point < bracket.low ? bracket.low : bracket.high) == Side::meets;
+      const double margin = should_meet ? seen_.margin(point) : -seen_.margin(point);
+      if (margin < 0 && seen_.side(point) == Side::open) points.push_back(point);
+    }
+    return points;
+  }
+
+  /// Of the values that would narrow the answer if they were certain, the one with the fewest runs.
+  std::vector<double> cheapest_gain() const {
+    const std::vector<Bracket> found = brackets(true);
+    std::vector<std::size_t> points;
+    for (std::size_t point = 0; point < seen_.size(); ++point) {
+      if (found.size() != 1 || (point > found[0].low && point < found[0].high)) points.push_back(point);
+    }
+    return least_sure(points);
   }
 
   std::vector<double> look_for_crossing() const {
@@ -126,7 +161,8 @@ class Seeker {
   double middle(Bracket bracket) const {
     const double width = position(bracket.high) - position(bracket.low);
     const double value = range_.round_value(position(bracket.low) + width / 2, width / 16);
-    return range_.whole ? std::clamp(value, seen_.value(bracket.low) + 1, seen_.value(bracket.high) - 1) : value;
+    return range_.whole ? std::clamp(value, seen_.value(bracket.low) + 1, seen_.value(bracket.high) - 1)
+                        : value;
   }
 
   /// By least squares, each value weighted by its runs.
@@ -142,8 +178,9 @@ class Seeker {
     };
     const double x = mean_of([&](std::size_t at) { return position(at); });
     const double y = mean_of([&](std::size_t at) { return seen_.margin(at); });
-    const double slope = mean_of([&](std::size_t at) { return (position(at) - x) * (seen_.margin(at) - y); }) /
-                         mean_of([&](std::size_t at) { return std::pow(position(at) - x, 2); });
+    const double slope =
+        mean_of([&](std::size_t at) { return (position(at) - x) * (seen_.margin(at) - y); }) /
+        mean_of([&](std::size_t at) { return std::pow(position(at) - x, 2); });
     if (!std::isnormal(slope)) return {x, 0};
     return {std::clamp(x - y / slope, position(bracket.low), position(bracket.high)),
             std::sqrt(mean_of([&](std::size_t at) { return seen_.variance(at); })) / std::abs(slope)};
@@ -160,12 +197,15 @@ class Seeker {
     const double affordable =
         seen_.critical_errors() * blur / std::sqrt(static_cast<double>(question_.max_runs - runs_ + 1) / 3);
     const double width = below + above;
-    const double reach = std::min(std::max(needed, std::clamp(affordable, width / 6, width / 2.5)), width / 2.1);
+    const double reach =
+        std::min(std::max(needed, std::clamp(affordable, width / 6, width / 2.5)), width / 2.1);
 
     // Distances count from the root towards the further bound. A near bound leaves more room on the far side.
     const double outwards = below > above ? -1 : 1;
     const double goal = 2 * reach - std::min({below, above, reach});
-    const auto overshoot = [&](std::size_t point) { return (outwards * (position(point) - root) - goal) / reach; };
+    const auto overshoot = [&](std::size_t point) {
+      return (outwards * (position(point) - root) - goal) / reach;
+    };
     std::size_t nearest = bracket.low + 1;
     for (std::size_t point = nearest; point < bracket.high; ++point) {
       if (std::abs(overshoot(point)) < std::abs(overshoot(nearest))) nearest = point;
@@ -193,7 +233,8 @@ class Seeker {
       // The line is a poor guide to a step, so the value stays within the tolerance of both bounds.
       const double leeway = allowed_width(std::min(std::abs(crossing.low), std::abs(crossing.high))) / 2;
       if (crossing.precise) {
-        root = std::min(std::max(root, range_.position(crossing.high - leeway)), range_.position(crossing.low + leeway));
+        root = std::min(std::max(root, range_.position(crossing.high - leeway)),
+                        range_.position(crossing.low + leeway));
       }
       crossing.value = range_.round_value(root, width / 200);
     }
@@ -216,7 +257,8 @@ class Seeker {
     } else if (seen_.certain(0) && seen_.certain(seen_.size() - 1)) {
       crossing.verdict = seen_.side(0) == Side::meets ? Verdict::met_everywhere : Verdict::met_nowhere;
       crossing.turns = seen_.turns();
-      crossing.binding = seen_.worst_case(seen_.margin(0) > seen_.margin(seen_.size() - 1) ? 0 : seen_.size() - 1);
+      crossing.binding =
+          seen_.worst_case(seen_.margin(0) > seen_.margin(seen_.size() - 1) ? 0 : seen_.size() - 1);
     }
     return crossing;
   }
@@ -226,6 +268,8 @@ class Seeker {
   const Respond& respond_;
   Evidence seen_;
   std::uint64_t runs_ = 0;
+  /// Whether the caller has ended the search.
+  bool ended_ = false;
 };
 
 }  // namespace

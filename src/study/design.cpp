@@ -79,7 +79,8 @@ void cross(std::vector<Levels>& points, const Choices& choices, Problems& proble
         return problems.add(factor.value.key_at, fmt::format("`{}` is set twice in the design", factor.name));
       }
     }
-    for (const Levels& choice : choices) std::ranges::copy(choice, std::back_inserter(crossed.emplace_back(point)));
+    for (const Levels& choice : choices)
+      std::ranges::copy(choice, std::back_inserter(crossed.emplace_back(point)));
   }
   points = std::move(crossed);
 }
@@ -89,7 +90,8 @@ Choices sampled_values(const Levels& factors, std::span<const Range> ranges, con
   Choices choices(hypercube.points);
   for (std::size_t point = 0; point < choices.size(); ++point) {
     for (std::size_t i = 0; i < factors.size(); ++i) {
-      choices[point].push_back(make_level(factors[i].name, ranges[i].written(values[i][point]), factors[i].value));
+      choices[point].push_back(
+          make_level(factors[i].name, ranges[i].written(values[i][point]), factors[i].value));
     }
   }
   return choices;
@@ -118,11 +120,15 @@ Override make_level(std::string name, Value value, const Setting& origin) {
 
 bool same_name(std::string_view a, std::string_view b) {
   constexpr std::string_view prefix = "parameters.";
-  const auto bare = [&](std::string_view name) { return name.substr(name.starts_with(prefix) ? prefix.size() : 0); };
+  const auto bare = [&](std::string_view name) {
+    return name.substr(name.starts_with(prefix) ? prefix.size() : 0);
+  };
   return bare(a) == bare(b);
 }
 
-Levels read_levels(const Setting& table, Problems& problems) { return entries_as_written(table, false, problems); }
+Levels read_levels(const Setting& table, Problems& problems) {
+  return entries_as_written(table, false, problems);
+}
 
 std::vector<Levels> read_listed(const Setting& list, Problems& problems) {
   if (list.form != Form::list || list.children.empty() || list.children.size() > most_points) {
@@ -157,8 +163,9 @@ std::vector<Levels> cross_factors(std::vector<Levels> points, const Setting& fac
       sampled.push_back(factor);
       ranges.push_back(*range);
     } else if (factor.value.find("levels") == nullptr) {
-      problems.add(factor.value.at, fmt::format("the range of `{}` needs `levels`", factor.name),
-                   "give the number of evenly spaced values, or sample a study's ranges with `latin_hypercube`");
+      problems.add(
+          factor.value.at, fmt::format("the range of `{}` needs `levels`", factor.name),
+          "give the number of evenly spaced values, or sample a study's ranges with `latin_hypercube`");
     }
   }
   if (!hypercube || problems.size() != before) return points;

@@ -6,7 +6,8 @@
 namespace simweft::study {
 namespace {
 
-/// A test looks at 4, 6, 9, 14 … runs. Over all its looks, this chance at each adds up to about 2.5% on a side.
+/// A test looks at 4, 6, 9, 14 … runs. Over all its looks, this chance at each adds up to about 2.5% on a
+/// side.
 constexpr double error_per_look = 0.0025;
 constexpr std::uint64_t first_look = 4;
 /// A response with only two outcomes may well be a coin that has shown one face so far.
@@ -127,7 +128,8 @@ bool Evidence::certain(std::size_t point) const {
 std::vector<Trial> Evidence::next_trials(std::size_t point) const {
   const Side all = side(point);
   // Before any noise has shown, a new value gets one run; the first values get two, so that it can show.
-  const bool first_values = std::ranges::all_of(cases_, [](const Case& known) { return known.outcomes.empty(); });
+  const bool first_values =
+      std::ranges::all_of(cases_, [](const Case& known) { return known.outcomes.empty(); });
   std::vector<Trial> trials;
   for (std::size_t number = 0; number < cases_.size(); ++number) {
     if (side(point, number) != all || certain(point, number)) continue;
@@ -141,7 +143,8 @@ std::vector<Trial> Evidence::next_trials(std::size_t point) const {
 
 std::size_t Evidence::worst_case(std::size_t point) const {
   const std::vector<Sample>& all = points_[point].cases;
-  const auto worst = std::ranges::min_element(all, {}, [&](const Sample& seen) { return margin(seen.responses); });
+  const auto worst =
+      std::ranges::min_element(all, {}, [&](const Sample& seen) { return margin(seen.responses); });
   return static_cast<std::size_t>(worst - all.begin());
 }
 
@@ -162,8 +165,11 @@ bool Evidence::turns(std::size_t number) const {
   bool falls = false;
   for (std::size_t b = 1; b < size(); ++b) {
     for (std::size_t a = 0; a < b; ++a) {
-      const auto share = [&](std::size_t at) { return noise / static_cast<double>(sample(at, number).responses.count()); };
-      if (std::abs(mean(b) - mean(a)) <= std::max(0.05 * spread, 4 * std::sqrt(share(a) + share(b)))) continue;
+      const auto share = [&](std::size_t at) {
+        return noise / static_cast<double>(sample(at, number).responses.count());
+      };
+      if (std::abs(mean(b) - mean(a)) <= std::max(0.05 * spread, 4 * std::sqrt(share(a) + share(b))))
+        continue;
       (mean(b) > mean(a) ? rises : falls) = true;
     }
   }

@@ -26,7 +26,8 @@ double least_squared_distance(const Strata& strata, std::size_t count) {
   for (std::size_t b = 1; b < count; ++b) {
     for (std::size_t a = 0; a < b; ++a) {
       double squares = 0;
-      for (const std::vector<double>& parts : strata) squares += (parts[a] - parts[b]) * (parts[a] - parts[b]);
+      for (const std::vector<double>& parts : strata)
+        squares += (parts[a] - parts[b]) * (parts[a] - parts[b]);
       least = std::min(least, squares);
     }
   }

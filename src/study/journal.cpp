@@ -17,8 +17,9 @@ Value build_identity() {
   Dl_info library{};
   ::dladdr(reinterpret_cast<const void*>(&build_identity), &library);
   std::error_code ignored;
-  return Value::list({std::string(version), std::filesystem::file_size(library.dli_fname, ignored),
-                      std::filesystem::last_write_time(library.dli_fname, ignored).time_since_epoch().count()});
+  return Value::list(
+      {std::string(version), std::filesystem::file_size(library.dli_fname, ignored),
+       std::filesystem::last_write_time(library.dli_fname, ignored).time_since_epoch().count()});
 }
 
 std::string identity_of(std::span<const DesignPoint> points, const Value& rules) {
@@ -26,7 +27,8 @@ std::string identity_of(std::span<const DesignPoint> points, const Value& rules)
   encode(bytes, Value::list({build_identity(), rules}));
   for (const DesignPoint& point : points) {
     encode(bytes, Value::list({point.info.factors, point.recipe.fingerprint}));
-    for (const RecordPlan::Pattern& port : point.recipe.series) encode(bytes, Value::list({port.text, port.every}));
+    for (const RecordPlan::Pattern& port : point.recipe.series)
+      encode(bytes, Value::list({port.text, port.every}));
   }
   return to_hex(hash_bytes(bytes));
 }
@@ -36,16 +38,22 @@ std::string identity_of(std::span<const DesignPoint> points, const Value& rules)
 Journal::Journal(Laboratory& laboratory, Analysis::Kind kind, const Value& definition,
                  std::span<const DesignPoint> points, const Value& rules)
     : options_(laboratory.options()),
-      executor_(options_.ranks != nullptr ? rank_executor(laboratory, *options_.ranks) : thread_executor(laboratory)),
+      executor_(options_.ranks != nullptr ? rank_executor(laboratory, *options_.ranks)
+                                          : thread_executor(laboratory)),
       progress_(options_.progress != nullptr ? *options_.progress : unwatched_),
       monitor_(options_.log, options_.stop) {
+  for (const DesignPoint& point : points) {
+    for (const auto& [path, hash] : point.info.provenance->inputs) inputs_.emplace(path, hash);
+  }
+  for (const std::string& read_once : laboratory.file().sources()) inputs_.erase(read_once);
   if (!options_.results.empty()) open({kind, identity_of(points, rules), definition});
 }
 
 void Journal::open(const Analysis& analysis) {
   analysis_ = writer_.emplace(options_.results, &monitor_).open_analysis(analysis, options_.fresh);
   for (StoredRun& run : ResultsReader(options_.results).runs(analysis_)) {
-    if (run.status == Status::finished) stored_[{run.info.point, run.info.replication}] = std::move(run.measures);
+    if (run.status == Status::finished)
+      stored_[{run.info.point, run.info.replication}] = std::move(run.measures);
   }
   if (stored_.empty() || !options_.notify) return;
   options_.notify(fmt::format("resuming: {} holds {} of the runs already", options_.results, stored_.size()));
@@ -85,6 +93,13 @@ void Journal::obtain(std::span<const Job> jobs, const Take& take) {
 
 void Journal::conclude(const Value& answer) {
   if (writer_) writer_->conclude(analysis_, answer);
+  if (!options_.notify) return;
+  // A program's script is read anew by each run.
+  for (const auto& [path, hash] : inputs_) {
+    if (std::filesystem::is_regular_file(path) && hash_files({&path, 1}).front().hash == hash) continue;
+    options_.notify(
+        fmt::format("warning: {} has changed since the start, so the runs may mix two versions of it", path));
+  }
 }
 
 }  // namespace simweft::study

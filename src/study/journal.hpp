@@ -14,8 +14,8 @@ struct Replication {
   std::optional<std::string> failure;
 };
 
-/// Gets the runs of one study or search: from the results file if they finished there, and otherwise by making
-/// and storing them.
+/// Gets the runs of one study or search: from the results file if they finished there, and otherwise by
+/// making and storing them.
 class Journal {
  public:
   /// Gets a job's position and what came of it, for one job at a time, in any order and on any thread.
@@ -29,6 +29,7 @@ class Journal {
   std::int64_t analysis() const { return analysis_; }
 
   void obtain(std::span<const Job> jobs, const Take& take);
+  /// Stores the answer, and tells of input files that have changed since the start.
   void conclude(const Value& answer);
 
  private:
@@ -42,6 +43,8 @@ class Journal {
   Monitor monitor_;
   std::optional<ResultsWriter> writer_;
   std::int64_t analysis_ = 0;
+  /// The hashes of the input files, by their paths.
+  std::map<std::string, std::string> inputs_;
   /// The measures of the file's finished runs, by point and replication.
   std::map<std::pair<std::int64_t, std::uint64_t>, std::vector<Measured>> stored_;
 };

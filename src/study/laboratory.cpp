@@ -48,7 +48,8 @@ Scenario Laboratory::load(const Levels& levels, Monitor& monitor) const {
   return {file_, all, monitor};
 }
 
-// The scenario's own files count by what they resolve to, so that a comment or more replications change nothing.
+// The scenario's own files count by what they resolve to, so that a comment or more replications change
+// nothing.
 std::uint64_t Laboratory::fingerprint(const Scenario& scenario) const {
   std::string bytes;
   for (const auto& [key, value] : scenario.provenance().scenario.fields()) {
@@ -76,8 +77,9 @@ DesignPoint Laboratory::prepare_one(const Levels& levels, const std::vector<Reco
   remember(point.recipe.fingerprint, scenario);
   try {
     run.check();
-  } catch (const InputError&) {
+  } catch (const InputError& error) {
     if (starting_ == Starting::must_succeed) throw;
+    point.start_failure = error.what();
     return point;
   }
   point.measures = measures_of(scenario, run);
@@ -104,8 +106,10 @@ std::vector<DesignPoint> Laboratory::prepare(std::span<const Levels> points,
   for (std::size_t i = 0; i < points.size(); ++i) {
     for (const auto& [at, message, hint] : faults[i]) {
       if (!listed.emplace(at, message).second) continue;
-      problems.add(at, points[i].empty() ? message : fmt::format("{} (with {})", message, label(factors_of(points[i]))),
-                   hint);
+      problems.add(
+          at,
+          points[i].empty() ? message : fmt::format("{} (with {})", message, label(factors_of(points[i]))),
+          hint);
     }
   }
   problems.throw_if_any();
@@ -121,7 +125,7 @@ Scenario Laboratory::scenario_for(const Recipe& recipe, Monitor& monitor) {
   }
   Scenario scenario = load(recipe.levels, monitor);
   if (fingerprint(scenario) != recipe.fingerprint) {
-    throw Error(fmt::format("{}: its input files are not those that were checked at the start", path()),
+    throw Error(fmt::format("{}: its input files are not those that were checked at the start", file_.path()),
                 "leave them as they are until the end, and give every host the same ones");
   }
   remember(recipe.fingerprint, scenario);
@@ -142,7 +146,8 @@ Run::Kept Laboratory::replicate(const Recipe& recipe, std::uint64_t replication)
   }
   // The signal that stops the study may also have killed a simulator.
   const Status status = kept.result.outcome.status;
-  if (status == Status::interrupted || (status == Status::failed && monitor.interrupted())) throw Interrupted();
+  if (status == Status::interrupted || (status == Status::failed && monitor.interrupted()))
+    throw Interrupted();
   return kept;
 }
 

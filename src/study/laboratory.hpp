@@ -27,7 +27,8 @@ struct DesignPoint {
   Recipe recipe;
   /// What its runs have in common.
   RunInfo info;
-  /// Empty if a simulator failed to start.
+  /// Why a simulator failed to start, if one did. Then `measures` is empty.
+  std::string start_failure;
   std::map<std::string, Measure> measures;
 
   /// The measure that `name` is, or is a group of; or null. Throws an Error if it cannot have groups.
@@ -47,7 +48,7 @@ class Laboratory {
 
   const Options& options() const { return options_; }
   std::span<const Override> overrides() const { return overrides_; }
-  const std::string& path() const { return file_.path(); }
+  const ScenarioFile& file() const { return file_; }
 
   /// The scenario with no factor set.
   Scenario read(const Scenario::ReadRest& read_rest) const;

@@ -21,12 +21,14 @@ void take_each(std::string_view& in, std::vector<Item>& items, const auto& take_
 }
 
 void put_setting(std::string& out, const Setting& setting) {
-  put_all(out, setting.form, setting.single, setting.key, setting.at.file, setting.at.line, setting.at.column);
+  put_all(out, setting.form, setting.single, setting.key, setting.at.file, setting.at.line,
+          setting.at.column);
   put_each(out, setting.children, [&](const Setting& child) { put_setting(out, child); });
 }
 
 void take_setting(std::string_view& in, Setting& setting) {
-  take_all(in, setting.form, setting.single, setting.key, setting.at.file, setting.at.line, setting.at.column);
+  take_all(in, setting.form, setting.single, setting.key, setting.at.file, setting.at.line,
+           setting.at.column);
   setting.key_at = setting.at;
   take_each(in, setting.children, [&](Setting& child) { take_setting(in, child); });
 }
@@ -63,8 +65,10 @@ std::string run_letter(const Run::Kept& kept) {
   put_all(out, outcome.status, outcome.time, outcome.digest, outcome.undelivered, Value(result.wall_seconds),
           outcome.failure.has_value());
   if (outcome.failure) put_all(out, *outcome.failure);
-  put_each(out, result.measures, [&](const Measured& one) { put_all(out, one.name, one.unit, or_none(one.value)); });
-  put_each(out, result.wall_times, [&](const WallTime& one) { put_all(out, one.simulator, Value(one.seconds)); });
+  put_each(out, result.measures,
+           [&](const Measured& one) { put_all(out, one.name, one.unit, or_none(one.value)); });
+  put_each(out, result.wall_times,
+           [&](const WallTime& one) { put_all(out, one.simulator, Value(one.seconds)); });
   put_each(out, trace.ports ? *trace.ports : std::vector<Trace::Port>(),
            [&](const Trace::Port& port) { put_all(out, port.source, port.name, port.every); });
   put_each(out, trace.rows, [&](const Trace::Row& row) { put_all(out, row.tag, row.port, row.value); });

@@ -18,7 +18,8 @@ void in_parallel(std::size_t count, unsigned threads, const std::function<void(s
       throw;
     }
   };
-  const std::size_t wanted = std::min<std::size_t>(count, threads != 0 ? threads : std::thread::hardware_concurrency());
+  const std::size_t wanted =
+      std::min<std::size_t>(count, threads != 0 ? threads : std::thread::hardware_concurrency());
   std::vector<std::future<void>> helpers;
   while (helpers.size() + 1 < wanted) helpers.push_back(std::async(std::launch::async, serve));
   serve();

@@ -9,7 +9,8 @@
 namespace simweft::study {
 namespace {
 
-/// Rank 0 makes runs too, on a thread that shares its core with the one that hands them out. So that one naps.
+/// Rank 0 makes runs too, on a thread that shares its core with the one that hands them out. So that one
+/// naps.
 constexpr auto dispatch_nap = 1ms;
 
 /// The jobs of one call, and who has which.

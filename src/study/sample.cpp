@@ -9,8 +9,8 @@ namespace {
 
 constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
 
-Estimate estimate_of(const std::string& name, const std::string& unit, std::uint64_t size, std::uint64_t failed,
-                     const auto& value_at) {
+Estimate estimate_of(const std::string& name, const std::string& unit, std::uint64_t size,
+                     std::uint64_t failed, const auto& value_at) {
   Estimate estimate{name, unit};
   for (std::uint64_t number = 0; number < size; ++number) {
     if (const double value = value_at(number); !std::isnan(value)) estimate.values.add(value);
@@ -21,7 +21,9 @@ Estimate estimate_of(const std::string& name, const std::string& unit, std::uint
 
 }  // namespace
 
-double Sample::Column::at(std::uint64_t number) const { return number < values.size() ? values[number] : no_value; }
+double Sample::Column::at(std::uint64_t number) const {
+  return number < values.size() ? values[number] : no_value;
+}
 
 void Sample::add(std::uint64_t number, const Replication& replication) {
   size_ = std::max(size_, number + 1);
@@ -65,8 +67,11 @@ Summary::Difference Sample::minus(const Sample& baseline) const {
   for (const auto* entry : ordered()) {
     const auto other = baseline.columns_.find(entry->first);
     if (other == baseline.columns_.end() || other->second.unit != entry->second.unit) continue;
-    const auto gap = [&](std::uint64_t number) { return entry->second.at(number) - other->second.at(number); };
-    difference.measures.push_back(estimate_of(entry->first, entry->second.unit, shared, difference.failed, gap));
+    const auto gap = [&](std::uint64_t number) {
+      return entry->second.at(number) - other->second.at(number);
+    };
+    difference.measures.push_back(
+        estimate_of(entry->first, entry->second.unit, shared, difference.failed, gap));
   }
   return difference;
 }

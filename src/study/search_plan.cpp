@@ -29,8 +29,10 @@ void parse_target(const std::string& text, const Setting& scenario, SearchPlan& 
   plan.threshold = parse_amount(trimmed(text.substr(sign + (target.strict ? 1 : 2))));
 }
 
-void read_cases(const Setting& table, std::span<const Override> overrides, SearchPlan& plan, Problems& problems) {
-  plan.cases = table.form == Setting::Form::table ? cross_factors({{}}, table, {}, problems) : read_listed(table, problems);
+void read_cases(const Setting& table, std::span<const Override> overrides, SearchPlan& plan,
+                Problems& problems) {
+  plan.cases = table.form == Setting::Form::table ? cross_factors({{}}, table, {}, problems)
+                                                  : read_listed(table, problems);
   pin(plan.cases, overrides);
   if (plan.cases.size() > most_cases) {
     problems.add(table.at, fmt::format("a search may have at most {} cases", most_cases));
@@ -38,14 +40,16 @@ void read_cases(const Setting& table, std::span<const Override> overrides, Searc
   for (const Levels& levels : plan.cases) {
     for (const Override& level : levels) {
       if (!same_name(level.name, plan.asked.vary)) continue;
-      problems.add(level.value.key_at, fmt::format("a case cannot set `{}`, which the search varies", level.name));
+      problems.add(level.value.key_at,
+                   fmt::format("a case cannot set `{}`, which the search varies", level.name));
     }
   }
 }
 
 /// A first time that is null lies beyond the run, so its end is the nearest that is known.
 std::optional<Amount> natural_if_null(const std::string& measure, const DesignPoint& point) {
-  const Value* entry = point.info.provenance->scenario.at("measures").find(measure.substr(0, measure.find('[')));
+  const Value* entry =
+      point.info.provenance->scenario.at("measures").find(measure.substr(0, measure.find('[')));
   if (entry == nullptr || entry->find("first_time") == nullptr) return std::nullopt;
   return Amount{point.info.provenance->until.seconds(), "s"};
 }
@@ -53,7 +57,8 @@ std::optional<Amount> natural_if_null(const std::string& measure, const DesignPo
 /// Whether the scenario refuses a fraction between two whole ends.
 bool needs_whole_numbers(const SearchPlan& plan, Laboratory& laboratory) {
   const Range& range = plan.asked.question.range;
-  if (plan.table.find("whole") != nullptr || !range.unit.empty() || !has_whole_ends(range)) return range.whole;
+  if (plan.table.find("whole") != nullptr || !range.unit.empty() || !has_whole_ends(range))
+    return range.whole;
   try {
     laboratory.prepare(std::vector<Levels>{plan.levels(range.low + 0.5, 0)});
     return false;
@@ -62,14 +67,14 @@ bool needs_whole_numbers(const SearchPlan& plan, Laboratory& laboratory) {
   }
 }
 
-/// The measure's unit, or nothing if no point could start.
-std::optional<std::string> unit_of_target(const std::string& name, std::span<const DesignPoint> points) {
+/// Throws an Error unless the measure is one number with one unit at all points.
+std::string unit_of_target(const std::string& name, std::span<const DesignPoint> points) {
   std::optional<std::string> unit;
   for (const DesignPoint& point : points) {
-    if (point.measures.empty()) continue;
     const DesignPoint::Measure* measure = point.find(name);
     if (measure == nullptr || measure->unit != unit.value_or(measure->unit)) {
-      throw Error(fmt::format("`{}` is missing or has another unit with {}", name, label(point.info.factors)));
+      throw Error(
+          fmt::format("`{}` is missing or has another unit with {}", name, label(point.info.factors)));
     }
     if (measure->grouped && !name.ends_with(']')) {
       throw Error(fmt::format("`{}` has a value for each group", name),
@@ -77,7 +82,7 @@ std::optional<std::string> unit_of_target(const std::string& name, std::span<con
     }
     unit = measure->unit;
   }
-  return unit;
+  return *unit;
 }
 
 }  // namespace
@@ -106,12 +111,14 @@ SearchPlan read_search(const Setting& scenario, std::span<const Override> overri
       throw Error(R"(`tolerance` is a share of the value, from 1e-9 to below 1, such as 0.02 or "2%")");
     });
   }
-  if (const Setting* value = section.get("if_null")) problems.attempt(value->at, [&] { plan.if_null = amount_of(*value); });
+  if (const Setting* value = section.get("if_null"))
+    problems.attempt(value->at, [&] { plan.if_null = amount_of(*value); });
   if (const Setting* cases = section.get("cases")) read_cases(*cases, overrides, plan, problems);
   for (const Levels& levels : plan.cases) plan.asked.cases.push_back(factors_of(levels));
   question.cases = plan.cases.size();
-  question.max_runs = read_count(section, "max_runs", static_cast<std::int64_t>(least_runs(question.cases)), most_runs)
-                          .value_or(question.max_runs * question.cases);
+  question.max_runs =
+      read_count(section, "max_runs", static_cast<std::int64_t>(least_runs(question.cases)), most_runs)
+          .value_or(question.max_runs * question.cases);
   section.finish();
   return plan;
 }
@@ -125,21 +132,21 @@ std::vector<DesignPoint> prepare_search(SearchPlan& plan, Laboratory& laboratory
     ends.insert(ends.end(), {plan.levels(range.low, i), plan.levels(range.high, i)});
   }
   std::vector<DesignPoint> points = laboratory.prepare(ends);
+  for (const DesignPoint& point : points) {
+    if (!point.start_failure.empty()) throw Error(point.start_failure);
+  }
 
   Problems problems;
-  std::optional<std::string> unit;
+  std::string unit;
   problems.attempt(plan.table.find("target")->at, [&] {
     unit = unit_of_target(asked.measure, points);
-    if (unit) asked.question.target.threshold = in_unit(plan.threshold, *unit);
+    asked.question.target.threshold = in_unit(plan.threshold, unit);
   });
   problems.throw_if_any();
-  if (!unit) {
-    throw Error(fmt::format("{}: the simulators failed to start", laboratory.path()), "`simweft check` says why");
-  }
   if (plan.if_null) {
-    problems.attempt(plan.table.find("if_null")->at, [&] { asked.if_null = in_unit(*plan.if_null, *unit); });
+    problems.attempt(plan.table.find("if_null")->at, [&] { asked.if_null = in_unit(*plan.if_null, unit); });
   } else if (const auto end = natural_if_null(asked.measure, points.front())) {
-    asked.if_null = in_unit(*end, *unit);
+    asked.if_null = in_unit(*end, unit);
   }
   problems.throw_if_any();
   return points;

@@ -32,9 +32,10 @@ class Responder {
     std::vector<double> responses;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       if (failures[i] || (!values[i] && !solution_.if_null)) {
-        solution_.failure = {jobs[i].point->info.factors, jobs[i].replication,
-                             failures[i].value_or(fmt::format(
-                                 "`{}` is null; say with `if_null` what such a run counts as", solution_.measure))};
+        solution_.failure = {
+            jobs[i].point->info.factors, jobs[i].replication,
+            failures[i].value_or(fmt::format("`{}` is null; say with `if_null` what such a run counts as",
+                                             solution_.measure))};
         return {};
       }
       if (!values[i]) ++solution_.nulls;
@@ -48,7 +49,8 @@ class Responder {
   const DesignPoint& point_of(const Trial& trial) {
     const auto [entry, is_new] = points_.try_emplace({trial.value, trial.case_number});
     if (!is_new) return entry->second;
-    entry->second = std::move(laboratory_.prepare(std::vector<Levels>{plan_.levels(trial.value, trial.case_number)}).front());
+    entry->second = std::move(
+        laboratory_.prepare(std::vector<Levels>{plan_.levels(trial.value, trial.case_number)}).front());
     entry->second.info.point = std::ssize(points_) - 1;
     return entry->second;
   }
@@ -67,7 +69,8 @@ Solution solve(const ScenarioFile& file, std::span<const Override> overrides, co
   SearchPlan plan;
   laboratory.read([&](const Setting& settings, Problems& problems) {
     if (settings.find("solve") == nullptr) {
-      return problems.add({file.path()}, "the scenario has no [solve] table", "add one with `vary`, `range` and `target`");
+      return problems.add({file.path()}, "the scenario has no [solve] table",
+                          "add one with `vary`, `range` and `target`");
     }
     plan = read_search(settings, overrides, problems);
   });

@@ -22,15 +22,16 @@ double shortfall(const StudyPlan& plan, const DesignPoint& point, const std::vec
       seen = true;
       const std::optional<double> half = estimate.values.half_width();
       if (half == 0) continue;
-      worst = std::max(worst, half ? std::pow(*half / precision.allowed(*estimate.values.mean(), estimate.unit), 2) : far);
+      worst = std::max(
+          worst, half ? std::pow(*half / precision.allowed(*estimate.values.mean(), estimate.unit), 2) : far);
     }
     if (!seen) worst = std::max(worst, far);
   }
   return worst;
 }
 
-/// The replications that a point should have after the next round. A first estimate of the spread is rough, so
-/// a round at most doubles them. A point with a failure gets no more, since its mean is in doubt anyway.
+/// The replications that a point should have after the next round. A first estimate of the spread is rough,
+/// so a round at most doubles them. A point with a failure gets no more, since its mean is in doubt anyway.
 std::uint64_t wanted_replications(const StudyPlan& plan, const DesignPoint& point, const Sample& sample) {
   if (sample.size() == 0) return plan.replications;
   if (sample.size() >= plan.max_replications || !sample.failures().empty()) return sample.size();
@@ -41,13 +42,15 @@ std::uint64_t wanted_replications(const StudyPlan& plan, const DesignPoint& poin
 }
 
 /// Works in rounds, each planned from all the runs before it, so that timing decides nothing.
-std::vector<Sample> replicate_points(const StudyPlan& plan, std::span<const DesignPoint> points, Journal& journal) {
+std::vector<Sample> replicate_points(const StudyPlan& plan, std::span<const DesignPoint> points,
+                                     Journal& journal) {
   std::vector<Sample> samples(points.size());
   while (true) {
     std::vector<Job> jobs;
     for (std::size_t i = 0; i < points.size(); ++i) {
       const std::uint64_t wanted = wanted_replications(plan, points[i], samples[i]);
-      for (std::uint64_t number = samples[i].size(); number < wanted; ++number) jobs.push_back({&points[i], number});
+      for (std::uint64_t number = samples[i].size(); number < wanted; ++number)
+        jobs.push_back({&points[i], number});
     }
     if (jobs.empty()) return samples;
     journal.obtain(jobs, [&](std::size_t i, const Replication& replication) {
@@ -56,17 +59,21 @@ std::vector<Sample> replicate_points(const StudyPlan& plan, std::span<const Desi
   }
 }
 
-Summary summarise(const StudyPlan& plan, std::span<const DesignPoint> points, std::span<const Sample> samples) {
+Summary summarise(const StudyPlan& plan, std::span<const DesignPoint> points,
+                  std::span<const Sample> samples) {
   Summary summary;
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Value& factors = points[i].info.factors;
     std::vector<Estimate> measures = samples[i].estimates();
     const bool precise = shortfall(plan, points[i], measures) <= 1;
-    summary.points.push_back({factors, samples[i].size(), samples[i].failures().size(), precise, std::move(measures)});
-    for (const auto& [number, cause] : samples[i].failures()) summary.failures.push_back({factors, number, cause});
+    summary.points.push_back(
+        {factors, samples[i].size(), samples[i].failures().size(), precise, std::move(measures)});
+    for (const auto& [number, cause] : samples[i].failures())
+      summary.failures.push_back({factors, number, cause});
   }
   for (const auto& [point, baseline] : plan.pairs) {
-    Summary::Difference& difference = summary.differences.emplace_back(samples[point].minus(samples[baseline]));
+    Summary::Difference& difference =
+        summary.differences.emplace_back(samples[point].minus(samples[baseline]));
     difference.point = point;
     difference.baseline = baseline;
   }

@@ -26,8 +26,9 @@ std::vector<Levels> read_design(Section& section, const Setting& scenario) {
                  Random(seed_of(scenario), 0).derive("study.latin_hypercube"), section.at("latin_hypercube")};
   }
   const Setting* factors = section.get("factors");
-  return cross_factors(std::move(points), factors != nullptr ? *factors : Setting{.form = Setting::Form::table},
-                       hypercube, section.problems());
+  return cross_factors(std::move(points),
+                       factors != nullptr ? *factors : Setting{.form = Setting::Form::table}, hypercube,
+                       section.problems());
 }
 
 /// Pairs each point with the one that has the baseline's values, and its own for the other factors.
@@ -41,7 +42,8 @@ void pair_with_baseline(const Setting& table, std::span<const Override> override
     std::size_t agreeing = 0;
     std::set<std::string> rest;
     for (const Override& level : point) {
-      const auto set = std::ranges::find_if(baseline, [&](const Override& one) { return same_name(one.name, level.name); });
+      const auto set = std::ranges::find_if(
+          baseline, [&](const Override& one) { return same_name(one.name, level.name); });
       if (set == baseline.end()) rest.insert(to_json(factors_of({level})));
       if (set != baseline.end() && set->value.value() == level.value.value()) ++agreeing;
     }
@@ -74,7 +76,8 @@ void read_precision(Section& section, const Setting& scenario, StudyPlan& plan) 
       const Amount share = read(entry);
       const bool is_share = share.unit.empty() || share.unit == "%";
       if (!is_share || in_unit(share, {}) >= 1) {
-        throw Error(R"(`precision` is a share of the mean, such as 0.05 or "5%")", "for an amount, use `half_width`");
+        throw Error(R"(`precision` is a share of the mean, such as 0.05 or "5%")",
+                    "for an amount, use `half_width`");
       }
       plan.precision[entry.key].relative = in_unit(share, {});
     });
@@ -94,10 +97,12 @@ void read_replications(Section& section, StudyPlan& plan) {
   } else if (most && most < plan.replications) {
     problems.add(section.at("max_replications"), "`max_replications` is below `replications`");
   }
-  plan.max_replications = adapts ? most.value_or(std::max(plan.max_replications, plan.replications)) : plan.replications;
+  plan.max_replications =
+      adapts ? most.value_or(std::max(plan.max_replications, plan.replications)) : plan.replications;
   if (plan.points.size() * (most ? *most : plan.replications) > most_runs) {
     problems.add(section.at(most ? "max_replications" : "replications"),
-                 fmt::format("with {} design points, the study would have over {} runs", plan.points.size(), most_runs));
+                 fmt::format("with {} design points, the study would have over {} runs", plan.points.size(),
+                             most_runs));
   }
   plan.max_replications = std::min(plan.max_replications, most_runs / plan.points.size());
 }

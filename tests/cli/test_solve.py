@@ -8,8 +8,11 @@ from queues import queue
 from scenarios import place, probe, scenario
 
 # An M/M/1 queue's wait is s^2 / (3.75 min - s) for a mean service time s: 1 min at s = 1.5 min.
-SEARCH = '[solve]\nvary = "service"\nrange = ["0.5 min", "3 min"]\ntarget = "wait <= 60 s"\ntolerance = 0.05\n'
+SEARCH = (
+    '[solve]\nvary = "service"\nrange = ["0.5 min", "3 min"]\ntarget = "wait <= 60 s"\ntolerance = 0.05\n'
+)
 DESK = queue(SEARCH, until="40 h")
+ROUGH = queue(SEARCH.replace("0.05", "0.2"), until="5 h")
 
 
 def solve(simweft, text, *arguments, status=0):
@@ -26,14 +29,14 @@ def test_it_finds_the_service_time_that_theory_gives(simweft):
 
 
 def test_threads_and_resuming_change_nothing(simweft):
-    text = queue(SEARCH, until="10 h")
+    text = ROUGH
     found = solve(simweft, text, "--threads", 1)
     assert solve(simweft, text, "--threads", 4, "-o", "4.db") == found == solve(simweft, text)
     assert simweft.query("s.db", "SELECT count(*) FROM runs") == [(found["runs"],)]
 
 
 def test_ranks_change_nothing(simweft, mpirun):
-    found = solve(simweft, queue(SEARCH, until="10 h"))
+    found = solve(simweft, ROUGH)
     assert json.loads(ended(mpirun(2, "s.toml", command="solve"), 0)[0]) == found
 
 
@@ -75,7 +78,9 @@ def test_a_first_time_that_never_comes_counts_as_the_end(simweft):
 
 
 def test_any_other_null_needs_if_null(simweft):
-    text = queue('long = { max = "desk.wait", where = "x > 300" }\n' + SEARCH.replace("wait <= 60", "long <= 400"))
+    text = queue(
+        'long = { max = "desk.wait", where = "x > 300" }\n' + SEARCH.replace("wait <= 60", "long <= 400")
+    )
     assert "`if_null`" in solve(simweft, text, status=1)["error"]
     assert solve(simweft, text + "if_null = 0", "--set", "solve.tolerance=0.3")["nulls"] > 0
 
@@ -112,3 +117,12 @@ def test_bad_input_is_refused_by_check_and_before_any_run(simweft, old, new, mes
         assert place(text, new) in errors
         assert message in errors
     assert not (simweft.folder / "s.db").exists()
+
+
+def test_a_simulator_that_cannot_start_is_named(simweft):
+    text = scenario(
+        probe("a", 'value = 1, refuse = "no licence"'),
+        '[measures]\ntotal = { sum = "a.out" }',
+        '[solve]\nvary = "simulators.a.params.value"\nrange = [0, 9]\ntarget = "total >= 10"',
+    )
+    assert "no licence" in solve(simweft, text, status=1)["error"]

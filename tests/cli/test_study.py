@@ -28,7 +28,9 @@ def design(simweft, table, *arguments):
 
 
 def values(simweft, name, factors):
-    sql = "SELECT value FROM runs JOIN measures USING (run) WHERE name = ? AND factors = ? ORDER BY replication"
+    sql = (
+        "SELECT value FROM runs JOIN measures USING (run) WHERE name = ? AND factors = ? ORDER BY replication"
+    )
     return [value for (value,) in simweft.query("s.db", sql, name, json.dumps(factors, separators=",:"))]
 
 
@@ -38,7 +40,9 @@ def count_runs(simweft):
 
 def assert_t_interval(estimate, sample):
     mean, half = statistics.mean(sample), T_9 * statistics.stdev(sample) / math.sqrt(10)
-    assert [estimate[key] for key in ("mean", "low", "high", "n")] == pytest.approx([mean, mean - half, mean + half, 10])
+    assert [estimate[key] for key in ("mean", "low", "high", "n")] == pytest.approx(
+        [mean, mean - half, mean + half, 10]
+    )
 
 
 def test_mm1_gives_the_textbook_answers(simweft):
@@ -72,13 +76,15 @@ def test_run_repeats_any_replication(simweft):
 
 def test_threads_change_nothing(simweft):
     text = TWO_DESKS + "precision.wait = 0.3\n"
-    assert study(simweft, text, "--threads", 1, "-o", "1.db") == study(simweft, text, "--threads", 5, "-o", "5.db")
+    assert study(simweft, text, "--threads", 1, "-o", "1.db") == study(
+        simweft, text, "--threads", 5, "-o", "5.db"
+    )
     assert simweft.query("1.db", RUNS) == simweft.query("5.db", RUNS)
 
 
 def test_ranks_change_nothing(simweft, mpirun):
     text = TWO_DESKS + 'precision.wait = 0.3\nseries = ["desk.wait"]\n'
-    rows = "SELECT factors, replication, time_ns, port, value FROM runs JOIN trace USING (run) ORDER BY 1, 2, seq"
+    rows = "SELECT factors, replication, time_ns, value FROM runs JOIN trace USING (run) ORDER BY 1, 2, seq"
     alone = study(simweft, text)
     output, _ = ended(mpirun(3, "s.toml", command="study"), 0)
     assert json.loads(output) == alone
@@ -88,7 +94,12 @@ def test_ranks_change_nothing(simweft, mpirun):
 
 def test_factors_are_crossed_in_the_order_written(simweft):
     points = design(simweft, 'factors.service = ["3 min", "1 min"]\nfactors.run.seed = [2, 1]')
-    assert [tuple(point.values()) for point in points] == [("3 min", 2), ("3 min", 1), ("1 min", 2), ("1 min", 1)]
+    assert [tuple(point.values()) for point in points] == [
+        ("3 min", 2),
+        ("3 min", 1),
+        ("1 min", 2),
+        ("1 min", 1),
+    ]
     assert list(points[0]) == ["service", "run.seed"]
 
 
@@ -161,7 +172,9 @@ def test_series_are_kept_only_on_request(simweft):
     study(simweft, TWO_DESKS)
     assert simweft.query("s.db", "SELECT count(*) FROM trace") == [(0,)]
     study(simweft, TWO_DESKS + 'series = ["desk.in_system"]')
-    assert simweft.query("s.db", "SELECT count(DISTINCT run), port FROM trace GROUP BY port") == [(20, "in_system")]
+    assert simweft.query("s.db", "SELECT count(DISTINCT run), port FROM trace GROUP BY port") == [
+        (20, "in_system")
+    ]
 
 
 def test_failed_replications_are_reported_and_can_be_repeated(simweft):

@@ -43,7 +43,7 @@ struct Options {
 
   /// Gets what simulators print, on any thread.
   Monitor::Log log;
-  /// Gets a sentence when runs are taken from the file.
+  /// Gets a sentence when runs are taken from the file, or an input has changed meanwhile.
   std::function<void(const std::string&)> notify;
   /// Once it is true, the runs that have ended are stored and Interrupted is thrown.
   const std::atomic<bool>* stop = nullptr;
