@@ -25,7 +25,9 @@ struct Letter {
 /// reuses.
 class Post {
  public:
-  explicit Post(Routes& routes);
+  explicit Post(Routes& routes) : Post() { routes_ = &routes; }
+  /// For messages that all go outside.
+  Post();
   Post(const Post&) = delete;
   Post& operator=(const Post&) = delete;
   ~Post() { clear(); }
@@ -80,7 +82,7 @@ class Post {
   void release();
   void forward(Target target, const void* payload);
 
-  Routes& routes_;
+  Routes* routes_ = nullptr;
   std::byte* start_ = nullptr;
   std::byte* free_ = nullptr;
   std::byte* limit_ = nullptr;
