@@ -4,6 +4,7 @@ simweft_part(
   aggregate
   radio
   ship
+  net
   std
   wargame
   water

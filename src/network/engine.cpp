@@ -127,7 +127,7 @@ void Engine::wake_due() {
     world_.identities[slot].wake = never_tag;
     due.push_back(slot);
   };
-  if (world_.tag.microstep == 0) world_.timers.pop(world_.tag.time, take);
+  if (next_timer() == world_.tag) world_.timers.pop(world_.tag.time, take);
   for (const Slot slot : world_.restless) take(slot);
   std::ranges::sort(due, {}, [&](Slot slot) { return world_.identities[slot].serial; });
   round_of(&ComponentType::wake, due);
@@ -183,13 +183,17 @@ void Engine::report() {
   if (history && (*history == Duration{} || (periodic && is_multiple(now, *history)))) history_.flush();
 }
 
+Tag Engine::next_timer() {
+  const auto holds = [&](Time time, Slot slot) { return world_.identities[slot].wake == Tag{time}; };
+  world_.timers.prune(world_.places.size(), holds);
+  return {world_.timers.next(holds)};
+}
+
 Tag Engine::next_event() {
   const Tag soon = world_.tag.after({});
   std::erase_if(world_.restless, [&](Slot slot) { return world_.identities[slot].wake != soon; });
   if (!world_.restless.empty()) return soon;
-  const auto holds = [&](Time time, Slot slot) { return world_.identities[slot].wake == Tag{time}; };
-  world_.timers.prune(world_.places.size(), holds);
-  Tag first{world_.timers.next(holds)};
+  Tag first = next_timer();
   for (const Channel& channel : world_.channels) {
     if (!channel.mail.empty()) first = std::min(first, channel.mail.begin()->first);
   }

@@ -33,6 +33,7 @@ class Engine {
   void wake_due();
   void take_input(const PortMessage& message);
   void report();
+  Tag next_timer();
   /// The next tag at which a message arrives or a timer runs out.
   Tag next_event();
   void schedule();

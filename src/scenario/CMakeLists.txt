@@ -11,5 +11,6 @@ simweft_part(
        fmu
        builtin
        simulator_devs
+       simulator_network
        table
   LIBRARIES PkgConfig::tomlplusplus)

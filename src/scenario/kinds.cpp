@@ -7,6 +7,7 @@
 #include "simweft/simulators/federation.hpp"
 #include "simweft/simulators/fmu.hpp"
 #include "simweft/simulators/ode.hpp"
+#include "simweft/simulators/network.hpp"
 #include "simweft/simulators/process.hpp"
 #include "simweft/simulators/table.hpp"
 
@@ -29,6 +30,8 @@ std::vector<SimulatorKind> simulator_kinds() {
       {"fmu", [](Section& keys, const Reading& with) -> Read { return read_fmu(keys, with.files); }},
       {"ode",
        [](Section& keys, const Reading& with) -> Read { return read_ode(keys, with.files, with.registry); }},
+      {"network",
+       [](Section& keys, const Reading& with) -> Read { return read_network(keys, with.files, with.registry); }},
       {"process", [](Section& keys, const Reading& with) -> Read { return read_process(keys, with.files); }},
       {"table", [](Section& keys, const Reading& with) -> Read { return read_table(keys, with.files); }},
   };

@@ -1,4 +1,4 @@
-#include "file_text.hpp"
+#include "simweft/tables/file_text.hpp"
 
 #include <fmt/format.h>
 #include <iconv.h>

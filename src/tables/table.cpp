@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "file_text.hpp"
+#include "simweft/tables/file_text.hpp"
 #include "layout.hpp"
 #include "numbers.hpp"
 #include "simweft/core/text.hpp"

@@ -1,0 +1,1 @@
+simweft_part(net USES network)

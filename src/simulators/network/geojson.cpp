@@ -1,0 +1,117 @@
+#include "geojson.hpp"
+
+#include <simdjson.h>
+
+#include "simweft/core/json.hpp"
+#include "simweft/tables/file_text.hpp"
+
+namespace simweft::network {
+namespace {
+
+/// Gives the lines and columns of ever later places in a text.
+class Cursor {
+ public:
+  Cursor(const std::string& path, const char* text) : at_{path, 1, 1}, next_(text) {}
+
+  const Location& advance(const char* place) {
+    for (; next_ < place; ++next_) {
+      if (*next_ == '\n') {
+        ++at_.line;
+        at_.column = 1;
+      } else if ((*next_ & 0xc0) != 0x80) {
+        ++at_.column;
+      }
+    }
+    return at_;
+  }
+
+ private:
+  Location at_;
+  const char* next_;
+};
+
+Value member_or_none(const Value& object, std::string_view name) {
+  const Value* found = object.kind() == Kind::record ? object.find(name) : nullptr;
+  return found == nullptr ? Value() : *found;
+}
+
+std::span<const Value> array_of(const Value& value) {
+  if (value.kind() != Kind::list) throw Error("bad coordinates: expected an array, but got " + in_quotes(to_json(value)));
+  return value.items();
+}
+
+Point read_position(const Value& value, Coordinates coordinates) {
+  const std::span<const Value> numbers = array_of(value);
+  const auto is_number = [](const Value& number) { return number.is_number() && number.kind() != Kind::boolean; };
+  if (numbers.size() < 2 || !is_number(numbers[0]) || !is_number(numbers[1])) {
+    throw Error("bad coordinate: expected two numbers, but got " + in_quotes(to_json(value)));
+  }
+  const Point point{numbers[0].number(), numbers[1].number()};
+  check_point(point, coordinates);
+  return point;
+}
+
+Shape::Path read_path(const Value& value, Coordinates coordinates) {
+  Shape::Path path;
+  for (const Value& position : array_of(value)) path.push_back(read_position(position, coordinates));
+  return path;
+}
+
+void add_geometry(const Value& geometry, Coordinates coordinates, Shape& shape) {
+  const Value type = member_or_none(geometry, "type");
+  if (type.kind() != Kind::string) throw Error("the feature has no geometry");
+  if (type.text() == "GeometryCollection") {
+    const Value parts = member_or_none(geometry, "geometries");
+    for (const Value& part : array_of(parts)) add_geometry(part, coordinates, shape);
+    return;
+  }
+  const bool several = type.text().starts_with("Multi");
+  const std::string single = type.text().substr(several ? 5 : 0);
+  const Value given = member_or_none(geometry, "coordinates");
+  for (const Value& part : several ? array_of(given) : std::span(&given, 1)) {
+    if (single == "Point") {
+      shape.paths.push_back({read_position(part, coordinates)});
+    } else if (single == "LineString") {
+      shape.paths.push_back(read_path(part, coordinates));
+    } else if (single == "Polygon") {
+      Shape::Polygon& polygon = shape.polygons.emplace_back();
+      for (const Value& ring : array_of(part)) polygon.push_back(read_path(ring, coordinates));
+    } else {
+      throw Error("unknown type of geometry " + in_quotes(type.text()));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Feature> read_features(const std::string& path, const std::string& encoding) {
+  const simdjson::padded_string text(tables::read_table_text(path, encoding));
+  Cursor cursor(path, text.data());
+  Location at{path, 1, 1};
+  std::vector<Feature> features;
+  try {
+    // This parser keeps its place in the text, which parse_json() does not.
+    simdjson::ondemand::parser parser;
+    simdjson::ondemand::document document = parser.iterate(text);
+    for (simdjson::ondemand::value item : document["features"].get_array()) {
+      at = cursor.advance(item.raw_json_token().data());
+      const Value feature = parse_json(item.get_object().value().raw_json().value());
+      const Value properties = member_or_none(feature, "properties");
+      features.push_back({at, member_or_none(feature, "id"), properties.kind() == Kind::record ? properties : Value::record({}),
+                          member_or_none(feature, "geometry")});
+    }
+  } catch (const simdjson::simdjson_error& error) {
+    throw InputError(Problem{at, "not a GeoJSON FeatureCollection", error.what()});
+  } catch (const Error& error) {
+    throw InputError(Problem{at, error.message(), error.hint()});
+  }
+  return features;
+}
+
+Shape read_shape(const Value& geometry, Coordinates coordinates) {
+  Shape shape;
+  add_geometry(geometry, coordinates, shape);
+  return shape;
+}
+
+}  // namespace simweft::network

@@ -1,0 +1,104 @@
+#include <fmt/format.h>
+
+#include "reading.hpp"
+#include "simweft/network/network.hpp"
+#include "simweft/simulators/network.hpp"
+
+namespace simweft {
+namespace {
+
+class NetworkSimulator final : public Simulator {
+ public:
+  NetworkSimulator(const network::Plan& plan, const RunSetup& setup) : ports_(plan.ports()), network_(plan, setup.random, setup.name) {}
+
+  const Ports& ports() const override { return ports_; }
+  Tag start() override { return network_.next(); }
+
+  void output(Tag /*tag*/, std::vector<Message>& outputs) override {
+    for (network::PortMessage& message : network_.output()) outputs.push_back({message.port, std::move(message.value)});
+  }
+  Tag transition(Tag tag, std::span<const Message> inputs) override {
+    inputs_.clear();
+    for (const Message& message : inputs) inputs_.push_back({message.port, message.value});
+    return network_.transition(tag, inputs_);
+  }
+
+  std::optional<Value> save() override { return network_.save(); }
+  Tag restore(const Value& state) override {
+    network_.restore(state);
+    return network_.next();
+  }
+  std::vector<std::string> active_models() const override { return network_.active_components(); }
+
+ private:
+  Ports ports_;
+  network::Network network_;
+  std::vector<network::PortMessage> inputs_;
+};
+
+class NetworkBlueprint final : public Blueprint {
+ public:
+  NetworkBlueprint(network::Plan plan, Location at) : plan_(std::move(plan)), at_(std::move(at)) {}
+
+  std::unique_ptr<Simulator> create(const RunSetup& setup) const override {
+    std::unique_ptr<Simulator> simulator;
+    Problems problems;
+    problems.attempt(at_, [&] { simulator = std::make_unique<NetworkSimulator>(plan_, setup); });
+    problems.throw_if_any();
+    return simulator;
+  }
+
+ private:
+  network::Plan plan_;
+  Location at_;
+};
+
+void read_network_limit(Section& section, std::string_view key, std::size_t most, std::size_t& limit) {
+  const auto given = section.integer(key, 1);
+  if (!given) return;
+  limit = static_cast<std::size_t>(*given);
+  if (limit > most) section.problems().add(section.at(key), fmt::format("`{}` can be at most {}", key, most));
+}
+
+std::optional<Duration> read_history(Section& section) {
+  const Setting* history = section.get("history");
+  if (history == nullptr) return Duration{};
+  if (history->single.kind() != Kind::boolean) return section.period("history");
+  return history->single.boolean() ? std::optional(Duration{}) : std::nullopt;
+}
+
+}  // namespace
+
+std::unique_ptr<Blueprint> read_network(Section& section, InputFiles& files, const Registry& registry) {
+  Problems& problems = section.problems();
+  const std::size_t before = problems.size();
+  network::PlanReading reading{files, registry, problems};
+  network::Plan& plan = reading.plan;
+  plan.step = section.period("step").value_or(Duration{});
+  plan.history = read_history(section);
+  read_network_limit(section, "max_components", network::most_components, plan.max_components);
+  read_network_limit(section, "max_links", network::most_links, plan.max_links);
+  if (const auto coordinates = section.read("coordinates", type_of<network::Coordinates>())) {
+    reading.declared = from_value<network::Coordinates>(*coordinates);
+  }
+  const auto connections = section.items("connect");
+  const auto inputs = section.entries("inputs");
+  const auto outputs = section.entries("outputs");
+  section.get("components", Section::Need::required);
+  network::read_components(section.entries("components"), reading);
+  // The rest would only repeat the problems of the components.
+  if (problems.size() != before) return nullptr;
+
+  for (const network::Population& population : plan.populations) {
+    if (!population.type->step || plan.step > Duration{}) continue;
+    problems.add(section.at("components"), fmt::format("the components `{}` run on a common time step, but there is none", population.name),
+                 R"(give the simulator one, such as step = "1 h")");
+  }
+  network::read_connections(connections, reading);
+  network::read_inputs(inputs, reading);
+  network::read_outputs(outputs, reading);
+  if (problems.size() != before) return nullptr;
+  return std::make_unique<NetworkBlueprint>(std::move(plan), section.at("connect"));
+}
+
+}  // namespace simweft
