@@ -34,7 +34,9 @@ class ValueStore final : public StoreOf<Value> {
 void list_value_attributes(const Type& record, bool in_state, std::vector<Attribute>& list) {
   for (const Member& member : record.members) {
     Attribute attribute{member.name, member.type, in_state};
-    attribute.get = [name = member.name](const void* object) { return static_cast<const Value*>(object)->at(name); };
+    attribute.get = [name = member.name](const void* object) {
+      return static_cast<const Value*>(object)->at(name);
+    };
     attribute.set = [name = member.name](void* object, const Value& value) {
       overlay(*static_cast<Value*>(object), Value::record({{name, value}}));
     };
@@ -50,7 +52,8 @@ Store& ends_of(const Channel& channel, const std::unique_ptr<Store>& ends) {
   return *ends;
 }
 
-std::vector<DynamicNeighbour> dynamic_neighbours(World& world, Channel& channel, std::span<const Edge> edges) {
+std::vector<DynamicNeighbour> dynamic_neighbours(World& world, Channel& channel,
+                                                 std::span<const Edge> edges) {
   std::vector<DynamicNeighbour> list;
   list.reserve(edges.size());
   for (const Edge edge : edges) list.emplace_back(world, channel, edge);
@@ -106,7 +109,9 @@ const Value& DynamicSelf::state() const {
   return *static_cast<const Value*>(pool_.states->at(world_.places[world_.current].index));
 }
 
-void DynamicSelf::set(const Value& fields) const { pool_.states->set(world_.places[world_.current].index, fields); }
+void DynamicSelf::set(const Value& fields) const {
+  pool_.states->set(world_.places[world_.current].index, fields);
+}
 
 DynamicLinks DynamicSelf::links(std::size_t kind) const {
   DynamicLinks result;
@@ -121,7 +126,9 @@ void DynamicSelf::send(std::uint32_t output, const Value& value) const {
 void DynamicSelf::clone(Value changes, std::optional<std::size_t> kind) const {
   Requests::Clone request{me().ref(), kind ? pool_.channels.at(*kind) : &world_.channels.front()};
   if (!changes.is_none()) {
-    request.edit = [changes = std::move(changes)](void* state) { overlay(*static_cast<Value*>(state), changes); };
+    request.edit = [changes = std::move(changes)](void* state) {
+      overlay(*static_cast<Value*>(state), changes);
+    };
   }
   world_.requests.clones.push_back(std::move(request));
 }

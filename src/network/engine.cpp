@@ -12,8 +12,9 @@ constexpr std::size_t active_shown = 8;
 
 const Plan& within_limits(const Plan& plan) {
   if (plan.size() <= plan.max_components) return plan;
-  throw Error(fmt::format("the network starts with more than its limit of {} components", plan.max_components),
-              "if that is meant, raise `max_components`");
+  throw Error(
+      fmt::format("the network starts with more than its limit of {} components", plan.max_components),
+      "if that is meant, raise `max_components`");
 }
 
 bool is_multiple(Time time, Duration period) { return period > Duration{} && time.ns() % period.ns() == 0; }
@@ -40,7 +41,8 @@ void Engine::guarded(Work work) {
   try {
     work();
   } catch (...) {
-    throw current_run_error(world_.current == no_slot ? name_ : name_ + '.' + world_.id(world_.current), world_.tag);
+    throw current_run_error(world_.current == no_slot ? name_ : name_ + '.' + world_.id(world_.current),
+                            world_.tag);
   }
 }
 
@@ -72,7 +74,8 @@ Tag Engine::transition(Tag tag, std::span<const PortMessage> inputs) {
 }
 
 void Engine::start() {
-  for (Slot slot = 0; slot < world_.places.size() && history_.is_on(); ++slot) history_.tell(LifeEvent::born, slot);
+  for (Slot slot = 0; slot < world_.places.size() && history_.is_on(); ++slot)
+    history_.tell(LifeEvent::born, slot);
   for (const Channel& channel : world_.channels) {
     for (std::uint32_t link = 0; link < channel.graph.size() && history_.is_on(); ++link) {
       history_.tell(LinkEvent::born, channel, link);
@@ -88,7 +91,8 @@ void Engine::open_mail(Channel& channel, std::vector<ComponentRef>& receivers) {
   arrived = std::move(channel.mail.begin()->second);
   channel.mail.erase(channel.mail.begin());
   for (const Envelope& envelope : arrived) channel.free_payloads.push_back(envelope.payload);
-  world_.dropped += static_cast<std::int64_t>(std::erase_if(arrived, [&](const Envelope& one) { return !world_.is_alive(one.to); }));
+  world_.dropped += static_cast<std::int64_t>(
+      std::erase_if(arrived, [&](const Envelope& one) { return !world_.is_alive(one.to); }));
   std::ranges::stable_sort(arrived, [](const Envelope& a, const Envelope& b) {
     return std::tie(a.to.serial, a.sent, a.from.serial) < std::tie(b.to.serial, b.sent, b.from.serial);
   });
@@ -108,7 +112,8 @@ void Engine::deliver_mail() {
   for (const ComponentRef receiver : receivers) {
     for (Channel& channel : world_.channels) {
       channel.first = channel.last;
-      while (channel.last < channel.arrived.size() && channel.arrived[channel.last].to == receiver) ++channel.last;
+      while (channel.last < channel.arrived.size() && channel.arrived[channel.last].to == receiver)
+        ++channel.last;
     }
     call(&ComponentType::receive, receiver.slot);
   }
@@ -173,7 +178,8 @@ void Engine::take_input(const PortMessage& message) {
 }
 
 void Engine::report() {
-  if (world_.dropped > 0) outbox_.push_back({world_.plan.port(OwnOutput::dropped), std::exchange(world_.dropped, 0)});
+  if (world_.dropped > 0)
+    outbox_.push_back({world_.plan.port(OwnOutput::dropped), std::exchange(world_.dropped, 0)});
   // What is still to happen at this time would make totals wrong, such as matter on a link with no delay.
   const Time now = world_.tag.time;
   if (next_event().time == now) return;

@@ -8,8 +8,8 @@
 
 namespace simweft::network {
 
-/// Makes the steps of a Network. A *round* calls one hook of some components, and then shows what they changed
-/// to their neighbours.
+/// Makes the steps of a Network. A *round* calls one hook of some components, and then shows what they
+/// changed to their neighbours.
 class Engine {
  public:
   Engine(const Plan& plan, const Random& random, std::string name);

@@ -45,15 +45,18 @@ class Geos {
     }
     for (const Shape::Polygon& polygon : shape.polygons) {
       std::vector<Geometry> rings;
-      for (const Shape::Path& ring : polygon) rings.push_back(own(GEOSGeom_createLinearRing_r(handle(), sequence(ring, projection))));
+      for (const Shape::Path& ring : polygon)
+        rings.push_back(own(GEOSGeom_createLinearRing_r(handle(), sequence(ring, projection))));
       if (rings.empty()) throw Error("a polygon has no outline");
       std::vector<GEOSGeometry*> raw = released(rings);
-      parts.push_back(own(GEOSGeom_createPolygon_r(handle(), raw[0], raw.data() + 1, static_cast<unsigned>(raw.size() - 1))));
+      parts.push_back(own(
+          GEOSGeom_createPolygon_r(handle(), raw[0], raw.data() + 1, static_cast<unsigned>(raw.size() - 1))));
     }
     if (parts.empty()) throw Error("the geometry is empty");
     if (parts.size() == 1) return std::move(parts.front());
     std::vector<GEOSGeometry*> raw = released(parts);
-    return own(GEOSGeom_createCollection_r(handle(), GEOS_GEOMETRYCOLLECTION, raw.data(), static_cast<unsigned>(raw.size())));
+    return own(GEOSGeom_createCollection_r(handle(), GEOS_GEOMETRYCOLLECTION, raw.data(),
+                                           static_cast<unsigned>(raw.size())));
   }
 
   bool within(const Geometry& a, const Geometry& b, double gap) const {
@@ -67,7 +70,8 @@ class Geos {
     if (path.empty()) throw Error("the geometry is empty");
     std::vector<double> flat;
     for (const Point point : path) {
-      flat.insert(flat.end(), {(point.x + projection.shift) * projection.x_scale, point.y * projection.y_scale});
+      flat.insert(flat.end(),
+                  {(point.x + projection.shift) * projection.x_scale, point.y * projection.y_scale});
     }
     return GEOSCoordSeq_copyFromBuffer_r(handle(), flat.data(), static_cast<unsigned>(path.size()), 0, 0);
   }
@@ -88,7 +92,8 @@ double distance(Point a, Point b, Coordinates coordinates) {
   if (coordinates == Coordinates::plane) return std::hypot(a.x - b.x, a.y - b.y);
   const double north = std::sin((a.y - b.y) * radians_per_degree / 2);
   const double east = std::sin((a.x - b.x) * radians_per_degree / 2);
-  const double haversine = north * north + std::cos(a.y * radians_per_degree) * std::cos(b.y * radians_per_degree) * east * east;
+  const double haversine =
+      north * north + std::cos(a.y * radians_per_degree) * std::cos(b.y * radians_per_degree) * east * east;
   return 2 * earth_radius * std::asin(std::min(1.0, std::sqrt(haversine)));
 }
 
@@ -96,17 +101,21 @@ void check_point(Point point, Coordinates coordinates) {
   constexpr double farthest = 1e15;
   const bool plane = coordinates == Coordinates::plane;
   if (std::abs(point.x) <= (plane ? farthest : 180) && std::abs(point.y) <= (plane ? farthest : 90)) return;
-  if (plane) throw Error(fmt::format("bad coordinate: ({}, {}) is not within {:g} m of the origin", point.x, point.y, farthest));
+  if (plane)
+    throw Error(fmt::format("bad coordinate: ({}, {}) is not within {:g} m of the origin", point.x, point.y,
+                            farthest));
   throw Error(fmt::format("bad coordinate: there is no longitude {} and latitude {}", point.x, point.y),
               R"(longitudes reach ±180 and latitudes ±90; for metres, set coordinates = "plane")");
 }
 
 Point centroid(const Shape& shape) {
-  if (shape.polygons.empty() && shape.paths.size() == 1 && shape.paths[0].size() == 1) return shape.paths[0][0];
+  if (shape.polygons.empty() && shape.paths.size() == 1 && shape.paths[0].size() == 1)
+    return shape.paths[0][0];
   const Geos geos;
   const Geos::Geometry centre = geos.own(GEOSGetCentroid_r(geos.handle(), geos.make(shape).get()));
   Point point;
-  if (GEOSGeomGetX_r(geos.handle(), centre.get(), &point.x) != 1 || GEOSGeomGetY_r(geos.handle(), centre.get(), &point.y) != 1) {
+  if (GEOSGeomGetX_r(geos.handle(), centre.get(), &point.x) != 1 ||
+      GEOSGeomGetY_r(geos.handle(), centre.get(), &point.y) != 1) {
     geos.fail();
   }
   return point;
@@ -143,16 +152,20 @@ void find_touching(std::span<const Shape* const> from, std::span<const Shape* co
     }
     const Point margin{gap / local.x_scale, gap / local.y_scale};
     for (const double shift : {0.0, -360.0, 360.0}) {
-      if (shift != 0 && (!round || low.x - margin.x - shift > 180 || high.x + margin.x - shift < -180)) continue;
-      const Shape box{{{{low.x - margin.x - shift, low.y - margin.y}, {high.x + margin.x - shift, high.y + margin.y}}}};
+      if (shift != 0 && (!round || low.x - margin.x - shift > 180 || high.x + margin.x - shift < -180))
+        continue;
+      const Shape box{
+          {{{low.x - margin.x - shift, low.y - margin.y}, {high.x + margin.x - shift, high.y + margin.y}}}};
       near.clear();
-      GEOSSTRtree_query_r(handle, tree.get(), geos.make(box).get(),
+      GEOSSTRtree_query_r(
+          handle, tree.get(), geos.make(box).get(),
           [](void* item, void* list) { static_cast<std::vector<void*>*>(list)->push_back(item); }, &near);
       local.shift = shift;
       for (void* item : near) {
         const auto j = static_cast<std::size_t>(static_cast<Geos::Geometry*>(item) - targets.data());
         if (from[i] == to[j]) continue;
-        if (round ? geos.within(source, geos.make(*to[j], local), gap) : geos.within(source, targets[j], gap)) found(i, j);
+        if (round ? geos.within(source, geos.make(*to[j], local), gap) : geos.within(source, targets[j], gap))
+          found(i, j);
       }
     }
   }

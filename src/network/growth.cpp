@@ -83,10 +83,12 @@ void Engine::check_growth(std::span<const Requests::Clone> requests) {
   std::vector<std::int64_t> growth;
   growth.reserve(world_.pools.size());
   for (const Pool& pool : world_.pools) {
-    growth.push_back(static_cast<std::int64_t>(pool.roll.size()) - static_cast<std::int64_t>(pool.population->size()));
+    growth.push_back(static_cast<std::int64_t>(pool.roll.size()) -
+                     static_cast<std::int64_t>(pool.population->size()));
   }
   for (const Requests::Clone& request : requests) ++growth[world_.places[request.parent.slot].pool];
-  const Pool& pool = world_.pools[static_cast<std::size_t>(std::ranges::max_element(growth) - growth.begin())];
+  const Pool& pool =
+      world_.pools[static_cast<std::size_t>(std::ranges::max_element(growth) - growth.begin())];
   throw Error(fmt::format("the clones of `{}` pass the limit of {} components", pool.population->name, limit),
               "if this growth is meant, raise `max_components`");
 }

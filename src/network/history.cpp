@@ -25,8 +25,10 @@ void remember(Store& told, const Store& now, std::size_t index) {
 
 History::History(const World& world, std::vector<PortMessage>& outbox) : world_(world), outbox_(outbox) {
   if (!is_on()) return;
-  for (const Pool& pool : world.pools) told_.push_back({pool.type->state.make_store(), pool.type->model.make_store()});
-  for (const Channel& channel : world.channels) told_.push_back({channel.ends ? channel.kind->end.make_store() : nullptr});
+  for (const Pool& pool : world.pools)
+    told_.push_back({pool.type->state.make_store(), pool.type->model.make_store()});
+  for (const Channel& channel : world.channels)
+    told_.push_back({channel.ends ? channel.kind->end.make_store() : nullptr});
 }
 
 History::Told& History::told(const Channel& channel) {
@@ -39,8 +41,10 @@ void History::tell(LifeEvent event, Slot slot) {
   const Identity& identity = world_.identities[slot];
   const Population& population = *world_.pool_of(slot).population;
   LineageRecord record{event, world_.id(slot), population.name};
-  if (event == LifeEvent::born && world_.is_alive(identity.parent)) record.parent = world_.id(identity.parent.slot);
-  if (population.is_placed() || event == LifeEvent::moved || identity.position.x != 0 || identity.position.y != 0) {
+  if (event == LifeEvent::born && world_.is_alive(identity.parent))
+    record.parent = world_.id(identity.parent.slot);
+  if (population.is_placed() || event == LifeEvent::moved || identity.position.x != 0 ||
+      identity.position.y != 0) {
     record.x = identity.position.x;
     record.y = identity.position.y;
   }
@@ -51,7 +55,8 @@ void History::tell(LifeEvent event, Slot slot) {
 void History::tell(LinkEvent event, const Channel& channel, std::uint32_t link) {
   if (!is_on()) return;
   const Pair pair = channel.graph.links()[link];
-  LinkRecord record{event, channel.kind->name, channel.graph.directed(), world_.id(pair.from), world_.id(pair.to)};
+  LinkRecord record{event, channel.kind->name, channel.graph.directed(), world_.id(pair.from),
+                    world_.id(pair.to)};
   if (channel.ends) {
     const std::size_t end = std::size_t{2} * link;
     record.from_end = channel.ends->get(end);
@@ -76,7 +81,8 @@ void History::tell_attributes(Slot slot, bool all) {
   std::vector<Field> changed;
   for (const Attribute& attribute : pool.type->attributes) {
     // A field of the state hides a parameter of the same name.
-    if ((attribute.in_state ? same_state : same_model) || pool.type->attribute(attribute.name) != &attribute) continue;
+    if ((attribute.in_state ? same_state : same_model) || pool.type->attribute(attribute.name) != &attribute)
+      continue;
     Value now = attribute.get(pool.holder(index, attribute));
     if (all || now != attribute.get((attribute.in_state ? before.values : before.models)->at(index))) {
       changed.push_back({attribute.name, std::move(now)});

@@ -8,8 +8,8 @@
 
 namespace simweft::network {
 
-/// Tells what becomes of the components and links, on the network's own output ports. Without Plan::history it
-/// does nothing.
+/// Tells what becomes of the components and links, on the network's own output ports. Without Plan::history
+/// it does nothing.
 class History {
  public:
   History(const World& world, std::vector<PortMessage>& outbox);

@@ -12,7 +12,9 @@ namespace {
 
 using Method = Connection::Method;
 
-bool is_by_chance(const Connection& spec) { return spec.method == Method::random || spec.method == Method::preferential; }
+bool is_by_chance(const Connection& spec) {
+  return spec.method == Method::random || spec.method == Method::preferential;
+}
 
 /// A radix sort, whose time stays linear and whose memory traffic stays sequential for millions of links.
 void sort_pairs(std::vector<Pair>& pairs, std::size_t slots) {
@@ -42,8 +44,9 @@ Linker::Linker(World& world, History& history) : world_(world), history_(history
 void Linker::check_room(const Channel& channel, std::size_t more) const {
   for (const Channel& each : world_.channels) more += each.graph.size();
   if (more <= world_.plan.max_links) return;
-  throw Error(fmt::format("the links `{}` pass the limit of {} links", channel.kind->name, world_.plan.max_links),
-              "if that is meant, raise `max_links`");
+  throw Error(
+      fmt::format("the links `{}` pass the limit of {} links", channel.kind->name, world_.plan.max_links),
+      "if that is meant, raise `max_links`");
 }
 
 std::uint32_t Linker::add(Channel& channel, Pair pair, const Value& ends) {
@@ -157,15 +160,16 @@ void Linker::remove_others(const Rule& rule, std::span<const Pair> kept) {
     const Pair pair = graph.links()[link];
     if (pair.from == no_slot) continue;
     const Pair back = graph.directed() ? pair : Pair{pair.to, pair.from};
-    if ((covered(pair) || covered(back)) && !std::ranges::binary_search(kept, std::min(pair, back))) unlink(rule.channel, link);
+    if ((covered(pair) || covered(back)) && !std::ranges::binary_search(kept, std::min(pair, back)))
+      unlink(rule.channel, link);
   }
 }
 
 std::vector<Pair> Linker::all_pairs(Rule& rule) const {
   const Connection& spec = rule.spec;
   // Such a connection finds each link from both sides.
-  const bool twice = !rule.channel.graph.directed() && spec.from == spec.to && spec.method != Method::nearest &&
-                     spec.method != Method::touching;
+  const bool twice = !rule.channel.graph.directed() && spec.from == spec.to &&
+                     spec.method != Method::nearest && spec.method != Method::touching;
   std::vector<Pair> pairs;
   const auto take = [&](Pair pair) {
     if (pair.from == pair.to || (twice && pair.from > pair.to)) return;
@@ -186,7 +190,8 @@ std::vector<Pair> Linker::all_pairs(Rule& rule) const {
   return pairs;
 }
 
-void Linker::find_partners(const Rule& rule, Locator& among, const Locator::Spot& centre, std::vector<Slot>& found) const {
+void Linker::find_partners(const Rule& rule, Locator& among, const Locator::Spot& centre,
+                           std::vector<Slot>& found) const {
   found.clear();
   if (rule.spec.method == Method::radius) return among.within(centre, rule.spec.distance, found);
   if (rule.spec.method == Method::nearest) return among.nearest(centre, rule.spec.count, found);
@@ -196,7 +201,8 @@ void Linker::find_partners(const Rule& rule, Locator& among, const Locator::Spot
 
 void Linker::link_by_chance(const Rule& rule, Slot slot) {
   // A stream of its own leaves the component's draws alone, and needs no saving.
-  Random random = world_.identities[slot].random.derive(rule.channel.kind->name)
+  Random random = world_.identities[slot]
+                      .random.derive(rule.channel.kind->name)
                       .derive(static_cast<std::uint64_t>(world_.tag.time.ns()))
                       .derive(rule.channel.graph.outgoing(slot).size());
   for (std::uint32_t made = 0; made < rule.spec.count; ++made) {
@@ -214,12 +220,14 @@ void Linker::connect_newborn(std::span<const Slot> newborn) {
     const auto join = [&](Slot slot, Locator& among) {
       find_partners(rule, among, among.spot(slot), found);
       std::ranges::sort(found);
-      for (const Slot other : found) link(rule.channel, &among == &rule.to ? Pair{slot, other} : Pair{other, slot}, spec.params);
+      for (const Slot other : found)
+        link(rule.channel, &among == &rule.to ? Pair{slot, other} : Pair{other, slot}, spec.params);
     };
     const bool mutual = (spec.method == Method::radius || spec.method == Method::all) &&
                         (rule.channel.graph.directed() || spec.from != spec.to);
     for (const Slot slot : newborn) {
-      if (belongs_to(world_, slot, spec.from)) is_by_chance(spec) ? link_by_chance(rule, slot) : join(slot, rule.to);
+      if (belongs_to(world_, slot, spec.from))
+        is_by_chance(spec) ? link_by_chance(rule, slot) : join(slot, rule.to);
       if (mutual && belongs_to(world_, slot, spec.to)) join(slot, rule.from);
     }
   }

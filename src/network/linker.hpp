@@ -44,7 +44,8 @@ class Linker {
   void remove_others(const Rule& rule, std::span<const Pair> kept);
   /// For the methods that draw no random numbers.
   std::vector<Pair> all_pairs(Rule& rule) const;
-  void find_partners(const Rule& rule, Locator& among, const Locator::Spot& centre, std::vector<Slot>& found) const;
+  void find_partners(const Rule& rule, Locator& among, const Locator::Spot& centre,
+                     std::vector<Slot>& found) const;
   void link_by_chance(const Rule& rule, Slot slot);
 
   World& world_;

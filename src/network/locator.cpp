@@ -38,7 +38,8 @@ void sort_by_place(std::vector<Locator::Spot>& spots) {
     std::size_t code = 0;
     for (std::size_t axis = 0; axis < 2; ++axis) {
       if (high[axis] == low[axis]) continue;
-      const auto step = static_cast<std::size_t>((spot.at[axis] - low[axis]) / (high[axis] - low[axis]) * (side - 0.5));
+      const auto step =
+          static_cast<std::size_t>((spot.at[axis] - low[axis]) / (high[axis] - low[axis]) * (side - 0.5));
       for (int bit = 0; bit < bits; ++bit) code |= (step >> bit & 1) << (2 * bit + axis);
     }
     return code;
@@ -92,7 +93,9 @@ struct TreeResults {
   using DistanceType = double;
 
   // NOLINTBEGIN(readability-identifier-naming)
-  double worstDist() const { return results.bound() * rounding_allowance + std::numeric_limits<double>::min(); }
+  double worstDist() const {
+    return results.bound() * rounding_allowance + std::numeric_limits<double>::min();
+  }
   bool addPoint(double /*squared*/, std::uint32_t position) const {
     take(position);
     return true;
@@ -122,10 +125,12 @@ struct Locator::Index {
   explicit Index(std::vector<Spot> spots) : cloud{std::move(spots)}, tree(3, cloud, {16}) {}
 
   Cloud cloud;
-  nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Cloud>, Cloud, 3, std::uint32_t> tree;
+  nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Cloud>, Cloud, 3, std::uint32_t>
+      tree;
 };
 
-Locator::Locator(const World& world, std::vector<std::uint32_t> pools) : world_(world), pools_(std::move(pools)) {}
+Locator::Locator(const World& world, std::vector<std::uint32_t> pools)
+    : world_(world), pools_(std::move(pools)) {}
 Locator::Locator(Locator&&) noexcept = default;
 Locator::~Locator() = default;
 
@@ -187,7 +192,8 @@ void Locator::search(const Spot& centre, Results& results) {
   TreeResults<Results, decltype(take)> adapter{results, take};
   index_->tree.findNeighbors(adapter, centre.at.data(), {});
   for (const Slot slot : stale_) {
-    if (world_.identities[slot].serial != 0 && std::ranges::count(pools_, world_.places[slot].pool) > 0) offer(spot(slot));
+    if (world_.identities[slot].serial != 0 && std::ranges::count(pools_, world_.places[slot].pool) > 0)
+      offer(spot(slot));
   }
 }
 

@@ -10,7 +10,9 @@ Network::~Network() = default;
 
 Tag Network::next() const { return engine_->next(); }
 std::vector<PortMessage> Network::output() { return engine_->output(); }
-Tag Network::transition(Tag tag, std::span<const PortMessage> inputs) { return engine_->transition(tag, inputs); }
+Tag Network::transition(Tag tag, std::span<const PortMessage> inputs) {
+  return engine_->transition(tag, inputs);
+}
 
 void Network::run(Time until) {
   for (Tag tag = next(); tag != never_tag && tag.time <= until; tag = transition(tag, {})) output();

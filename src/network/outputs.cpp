@@ -8,11 +8,14 @@ namespace {
 using Reduce = NetworkOutput::Reduce;
 
 /// Whether it passes the components' messages on as they come.
-bool is_relay(const NetworkOutput& output) { return output.reduce == Reduce::none && output.from.front().attribute == nullptr; }
+bool is_relay(const NetworkOutput& output) {
+  return output.reduce == Reduce::none && output.from.front().attribute == nullptr;
+}
 
 }  // namespace
 
-Outputs::Outputs(World& world, std::vector<PortMessage>& outbox) : world_(world), outbox_(outbox), tallies_(world.plan.outputs.size()) {
+Outputs::Outputs(World& world, std::vector<PortMessage>& outbox)
+    : world_(world), outbox_(outbox), tallies_(world.plan.outputs.size()) {
   const Plan& plan = world.plan;
   for (std::uint32_t number = 0; number < plan.outputs.size(); ++number) {
     const NetworkOutput& output = plan.outputs[number];
@@ -28,16 +31,20 @@ Outputs::Outputs(World& world, std::vector<PortMessage>& outbox) : world_(world)
   world.on_output = [this](Slot sender, std::uint32_t port, const Value& value) {
     for (const Tap& tap : taps_) {
       const Terminal& from = *tap.terminal;
-      if (from.attribute != nullptr || from.port != port || from.population != world_.places[sender].pool) continue;
+      if (from.attribute != nullptr || from.port != port || from.population != world_.places[sender].pool)
+        continue;
       // Those with which the network starts have the serials that follow from their slots.
       if (from.only != no_slot && world_.identities[sender].serial != std::uint64_t{from.only} + 1) continue;
       const Reduce reduce = world_.plan.outputs[tap.output].reduce;
-      reduce == Reduce::none ? pass_on(tap.output, sender, value) : gather(tap, reduce == Reduce::count ? 1 : value.number());
+      reduce == Reduce::none ? pass_on(tap.output, sender, value)
+                             : gather(tap, reduce == Reduce::count ? 1 : value.number());
     }
   };
 }
 
-Duration Outputs::period_of(const NetworkOutput& output) const { return output.period > Duration{} ? output.period : world_.plan.step; }
+Duration Outputs::period_of(const NetworkOutput& output) const {
+  return output.period > Duration{} ? output.period : world_.plan.step;
+}
 
 std::vector<Duration> Outputs::periods() const {
   std::vector<Duration> list;
@@ -84,7 +91,8 @@ void Outputs::read_attribute(const Tap& tap) {
     }
     const Value value = from.attribute->get(holder);
     const bool on_news = from.only != no_slot && period_of(output) == Duration{};
-    if (!on_news || std::exchange(tallies_[tap.output].last, value) != value) pass_on(tap.output, resident.slot, value);
+    if (!on_news || std::exchange(tallies_[tap.output].last, value) != value)
+      pass_on(tap.output, resident.slot, value);
   }
 }
 
@@ -96,14 +104,16 @@ Value Outputs::aggregate(std::uint32_t output) {
     case Reduce::links:
       return static_cast<std::int64_t>(world_.channels[spec.kind].graph.size());
     case Reduce::components:
-      for (const Terminal& from : spec.from) count += static_cast<std::int64_t>(world_.pools[from.population].roll.size());
+      for (const Terminal& from : spec.from)
+        count += static_cast<std::int64_t>(world_.pools[from.population].roll.size());
       return count;
     case Reduce::count:
       return count;
     case Reduce::sum:
       return value;
     default:
-      return count == 0 ? Value() : Value(spec.reduce == Reduce::mean ? value / static_cast<double>(count) : value);
+      return count == 0 ? Value()
+                        : Value(spec.reduce == Reduce::mean ? value / static_cast<double>(count) : value);
   }
 }
 
@@ -118,7 +128,8 @@ void Outputs::report(bool periodic) {
     if (on_news) {
       std::uint64_t changes = output.reduce == Reduce::links ? world_.channels[output.kind].graph.size() : 0;
       for (const Terminal& from : output.from) changes += world_.pools[from.population].roll.changes;
-      const bool of_ports = output.reduce < Reduce::components && std::ranges::none_of(output.from, &Terminal::attribute);
+      const bool of_ports =
+          output.reduce < Reduce::components && std::ranges::none_of(output.from, &Terminal::attribute);
       if (!has_messages && (of_ports || std::exchange(tally.seen, changes) == changes)) continue;
     } else if (!periodic || world_.tag.time.ns() % period.ns() != 0) {
       continue;

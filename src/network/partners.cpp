@@ -46,7 +46,8 @@ bool belongs_to(const World& world, Slot slot, std::span<const std::uint32_t> po
 }
 
 void pair_grid_neighbours(const Plan& plan, const Connection& spec, const std::function<void(Pair)>& found) {
-  constexpr std::array<std::array<int, 2>, 8> moves{{{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}}};
+  constexpr std::array<std::array<int, 2>, 8> moves{
+      {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}}};
   for (const std::uint32_t number : spec.from) {
     const Population& grid = plan.populations[number];
     if (grid.columns == 0) throw Error("`" + grid.name + "` is not a grid");
@@ -58,7 +59,8 @@ void pair_grid_neighbours(const Plan& plan, const Connection& spec, const std::f
         const std::int64_t x = cell % width + east;
         const std::int64_t y = cell / width + north;
         if (!spec.wrap && (x < 0 || x == width || y < 0 || y == height)) continue;
-        found({static_cast<Slot>(first + cell), static_cast<Slot>(first + (y + height) % height * width + (x + width) % width)});
+        found({static_cast<Slot>(first + cell),
+               static_cast<Slot>(first + (y + height) % height * width + (x + width) % width)});
       }
     }
   }
@@ -84,7 +86,8 @@ void pair_touching(const World& world, const Connection& spec, const std::functi
 Slot draw_partner(const World& world, const Connection& spec, const Graph& graph, Slot slot, Random& random) {
   const bool preferential = spec.method == Connection::Method::preferential;
   const auto fits = [&](Slot other) {
-    return other != no_slot && other != slot && belongs_to(world, other, spec.to) && !graph.find({slot, other});
+    return other != no_slot && other != slot && belongs_to(world, other, spec.to) &&
+           !graph.find({slot, other});
   };
   constexpr int tries = 64;
   for (int attempt = 0; attempt < tries; ++attempt) {
@@ -97,7 +100,9 @@ Slot draw_partner(const World& world, const Connection& spec, const Graph& graph
   if (fitting.empty()) return no_slot;
   std::vector<Slot> weighted;
   for (const Slot other : preferential ? std::span(fitting) : std::span<Slot>()) {
-    weighted.insert(weighted.end(), graph.outgoing(other).size() + (graph.directed() ? graph.incoming(other).size() : 0), other);
+    weighted.insert(weighted.end(),
+                    graph.outgoing(other).size() + (graph.directed() ? graph.incoming(other).size() : 0),
+                    other);
   }
   const std::vector<Slot>& urn = weighted.empty() ? fitting : weighted;
   return urn[random.below(urn.size())];

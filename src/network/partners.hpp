@@ -18,8 +18,8 @@ bool belongs_to(const World& world, Slot slot, std::span<const std::uint32_t> po
 void pair_grid_neighbours(const Plan& plan, const Connection& spec, const std::function<void(Pair)>& found);
 void pair_touching(const World& world, const Connection& spec, const std::function<void(Pair)>& found);
 
-/// One of `spec.to` that `slot` has no link to yet, or no_slot if there is none. Each is as likely as any other,
-/// or for a preferential connection, in proportion to its links in `graph` unless none has any.
+/// One of `spec.to` that `slot` has no link to yet, or no_slot if there is none. Each is as likely as any
+/// other, or for a preferential connection, in proportion to its links in `graph` unless none has any.
 Slot draw_partner(const World& world, const Connection& spec, const Graph& graph, Slot slot, Random& random);
 
 }  // namespace simweft::network

@@ -27,8 +27,9 @@ const Attribute& Peer::require(std::string_view attribute) const {
 }
 
 void Peer::wrong_type() const {
-  throw Error(fmt::format("read {}, which is a `{}`, as a component of another type", in_quotes(id()), type_name()),
-              "ask is<T>() first, or read it by name with number() or value()");
+  throw Error(
+      fmt::format("read {}, which is a `{}`, as a component of another type", in_quotes(id()), type_name()),
+      "ask is<T>() first, or read it by name with number() or value()");
 }
 
 std::optional<std::uint32_t> Paths::hops_to(Peer other) const {
@@ -46,7 +47,8 @@ std::vector<Peer> Paths::at_hops(std::uint32_t hops) const {
 std::vector<TreeNode> Paths::tree(std::uint32_t max_hops) const {
   std::vector<TreeNode> nodes;
   for (const auto& [slot, parent, hops] : world_->search_from(root_, channel_).within(max_hops)) {
-    nodes.push_back({{*world_, slot}, parent == no_slot ? std::nullopt : std::optional(Peer(*world_, parent)), hops});
+    nodes.push_back(
+        {{*world_, slot}, parent == no_slot ? std::nullopt : std::optional(Peer(*world_, parent)), hops});
   }
   return nodes;
 }

@@ -29,7 +29,9 @@ Type with_id(const Type& type) { return {Kind::record, {}, {{"id", {Kind::string
 
 }  // namespace
 
-const Attribute* ComponentType::attribute(std::string_view name) const { return find_named(attributes, name); }
+const Attribute* ComponentType::attribute(std::string_view name) const {
+  return find_named(attributes, name);
+}
 const KindUse* ComponentType::kind(std::string_view name) const { return find_named(kinds, name); }
 
 Type ComponentType::settable() const {
@@ -81,7 +83,8 @@ void Population::add_grid(std::uint32_t width, std::uint32_t height, double spac
   columns = width;
   positions.reserve(size());
   for (std::uint32_t row = 0; row < height; ++row) {
-    for (std::uint32_t column = 0; column < width; ++column) positions.push_back({column * spacing, row * spacing});
+    for (std::uint32_t column = 0; column < width; ++column)
+      positions.push_back({column * spacing, row * spacing});
   }
 }
 
@@ -134,7 +137,8 @@ std::size_t Plan::kind(std::string_view name) const {
   if (const LinkKind* found = find_named(kinds, name)) return static_cast<std::size_t>(found - kinds.data());
   std::vector<std::string> names(kinds.size());
   std::ranges::transform(kinds, names.begin(), &LinkKind::name);
-  throw Error(fmt::format("no component has links of the kind {}", in_quotes(name)), suggest(name, names, "kinds"));
+  throw Error(fmt::format("no component has links of the kind {}", in_quotes(name)),
+              suggest(name, names, "kinds"));
 }
 
 std::optional<std::pair<std::uint32_t, std::uint64_t>> Plan::locate(const std::string& id) const {
@@ -182,8 +186,10 @@ Ports Plan::ports() const {
     }
     result.outputs.push_back({output.name, std::move(type)});
   }
-  const std::array own{Type{Kind::integer}, type_of<LineageRecord>(), type_of<LinkRecord>(), type_of<AttributeRecord>()};
-  for (std::size_t i = 0; i < (history ? own.size() : 1); ++i) result.outputs.push_back({names_of<OwnOutput>()[i], own[i]});
+  const std::array own{Type{Kind::integer}, type_of<LineageRecord>(), type_of<LinkRecord>(),
+                       type_of<AttributeRecord>()};
+  for (std::size_t i = 0; i < (history ? own.size() : 1); ++i)
+    result.outputs.push_back({names_of<OwnOutput>()[i], own[i]});
   return result;
 }
 

@@ -42,7 +42,8 @@ void Store::restore(const Value& saved) {
 
 const Resident* Pool::resident(std::uint64_t number) const {
   const auto found = std::ranges::lower_bound(roll.residents, number, {}, &Resident::number);
-  return found != roll.residents.end() && found->number == number && found->slot != no_slot ? &*found : nullptr;
+  return found != roll.residents.end() && found->number == number && found->slot != no_slot ? &*found
+                                                                                            : nullptr;
 }
 
 World::World(const Plan& network_plan, const Random& random) : plan(network_plan) {
@@ -55,15 +56,17 @@ World::World(const Plan& network_plan, const Random& random) : plan(network_plan
   identities.reserve(plan.size());
   for (const Population& population : plan.populations) {
     const ComponentType& type = *population.type;
-    Pool& pool = pools.emplace_back(Pool{type.model.identity, population.states->clone(), population.states->clone(),
-                                         population.models->clone(), &population, &type});
+    Pool& pool =
+        pools.emplace_back(Pool{type.model.identity, population.states->clone(), population.states->clone(),
+                                population.models->clone(), &population, &type});
     for (const KindUse& use : type.kinds) pool.channels.push_back(&channels[plan.kind(use.name)]);
     pool.tapped.resize(type.outputs.size());
     pool.roll.residents.reserve(population.size());
     const Random numbered = random.derive(population.name + '#');
     for (std::size_t index = 0, size = population.size(); index < size; ++index) {
       Identity& identity = identities[admit(static_cast<std::uint32_t>(pools.size() - 1))];
-      identity.random = index < population.ids.size() ? random.derive(population.ids[index]) : numbered.derive(index);
+      identity.random =
+          index < population.ids.size() ? random.derive(population.ids[index]) : numbered.derive(index);
       if (!population.positions.empty()) identity.position = population.positions[index];
       if (!population.area) continue;
       // Clones take the streams from 0 up.
@@ -122,13 +125,14 @@ Slot World::find(const std::string& id) const {
 
 std::uint32_t World::post(Channel& channel, Edge edge) {
   if (channel.graph.directed() && edge.end % 2 == 1) {
-    throw Error(fmt::format("cannot send to {} against the direction of a link `{}`", in_quotes(id(edge.other)),
-                            channel.kind->name),
+    throw Error(fmt::format("cannot send to {} against the direction of a link `{}`",
+                            in_quotes(id(edge.other)), channel.kind->name),
                 "use a second kind of link for the way back");
   }
   if (!channel.heard[places[edge.other].pool]) {
-    throw Error(fmt::format("{} takes no messages on the links `{}`", in_quotes(id(edge.other)), channel.kind->name),
-                "its type needs that kind of link, with a message type, and a `receive` hook");
+    throw Error(
+        fmt::format("{} takes no messages on the links `{}`", in_quotes(id(edge.other)), channel.kind->name),
+        "its type needs that kind of link, with a message type, and a `receive` hook");
   }
   auto place = static_cast<std::uint32_t>(channel.payloads->size());
   if (!channel.free_payloads.empty()) {
@@ -137,7 +141,8 @@ std::uint32_t World::post(Channel& channel, Edge edge) {
   } else if (place < plan.max_links) {
     channel.payloads->resize(std::size_t{place} + 1);
   } else {
-    throw Error(fmt::format("more than {} messages are on their way on the links `{}`", plan.max_links, channel.kind->name),
+    throw Error(fmt::format("more than {} messages are on their way on the links `{}`", plan.max_links,
+                            channel.kind->name),
                 "if that is meant, raise `max_links`");
   }
   channel.mail[tag.after(channel.delay(edge.link()))].push_back({tag, ref(current), ref(edge.other), place});
@@ -146,7 +151,8 @@ std::uint32_t World::post(Channel& channel, Edge edge) {
 
 void World::wake_after(Duration advance) {
   if (advance < Duration{}) throw Error("asked to wake after a negative time: " + to_string(advance));
-  if (!advance.is_never() && !pool_of(current).type->wake) throw Error("set its timer, but has no `wake` hook");
+  if (!advance.is_never() && !pool_of(current).type->wake)
+    throw Error("set its timer, but has no `wake` hook");
   set_timer(current, tag.after(advance));
 }
 
@@ -186,7 +192,8 @@ Value World::save() const {
   std::vector<Value> saved_pools;
   saved_pools.reserve(pools.size());
   for (const Pool& pool : pools) {
-    saved_pools.push_back(Value::record({{"models", pool.models->save()}, {"states", pool.states->save()}, {"roll", to_value(pool.roll)}}));
+    saved_pools.push_back(Value::record(
+        {{"models", pool.models->save()}, {"states", pool.states->save()}, {"roll", to_value(pool.roll)}}));
   }
   std::vector<Value> saved_channels;
   saved_channels.reserve(channels.size());
@@ -209,7 +216,8 @@ Value World::save() const {
 }
 
 void World::restore(const Value& saved) {
-  if (saved.at("pools").items().size() != pools.size() || saved.at("channels").items().size() != channels.size()) {
+  if (saved.at("pools").items().size() != pools.size() ||
+      saved.at("channels").items().size() != channels.size()) {
     throw Error("the saved state is that of another network");
   }
   search.forget();

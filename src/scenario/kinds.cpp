@@ -31,7 +31,9 @@ std::vector<SimulatorKind> simulator_kinds() {
       {"ode",
        [](Section& keys, const Reading& with) -> Read { return read_ode(keys, with.files, with.registry); }},
       {"network",
-       [](Section& keys, const Reading& with) -> Read { return read_network(keys, with.files, with.registry); }},
+       [](Section& keys, const Reading& with) -> Read {
+         return read_network(keys, with.files, with.registry);
+       }},
       {"process", [](Section& keys, const Reading& with) -> Read { return read_process(keys, with.files); }},
       {"table", [](Section& keys, const Reading& with) -> Read { return read_table(keys, with.files); }},
   };

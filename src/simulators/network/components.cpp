@@ -44,7 +44,11 @@ void located(const Location& at, Work work) {
 class PopulationReader {
  public:
   PopulationReader(Section& section, Population& population, Census& census, PlanReading& reading)
-      : section_(section), population_(population), census_(census), reading_(reading), problems_(reading.problems),
+      : section_(section),
+        population_(population),
+        census_(census),
+        reading_(reading),
+        problems_(reading.problems),
         settable_(population.type->settable()) {}
 
   void read() {
@@ -58,7 +62,8 @@ class PopulationReader {
     const auto spacing = section_.number("spacing", "m");
     const Setting* file = section_.get("file");
     const Setting* rows = section_.get("rows");
-    refuse(count && (grid || file != nullptr || rows != nullptr), "count", "goes with none of `grid`, `file` and `rows`");
+    refuse(count && (grid || file != nullptr || rows != nullptr), "count",
+           "goes with none of `grid`, `file` and `rows`");
     refuse(file != nullptr && rows != nullptr, "rows", "does not go with `file`");
     refuse(area && !count, "area", "needs `count`");
     refuse(spacing && !grid, "spacing", "needs `grid`");
@@ -85,23 +90,28 @@ class PopulationReader {
     const auto value = section_.read(key, Type::list(std::move(number)));
     if (!value) return std::nullopt;
     const std::span<const Value> items = value->items();
-    if (items.size() == 2 && items[0].number() > 0 && items[1].number() > 0) return Point{items[0].number(), items[1].number()};
+    if (items.size() == 2 && items[0].number() > 0 && items[1].number() > 0)
+      return Point{items[0].number(), items[1].number()};
     refuse(true, key, "is a width and a height, both above zero");
     return std::nullopt;
   }
 
   void check_room(double more) const {
     const Plan& plan = reading_.plan;
-    if (static_cast<double>(plan.size() + population_.size()) + more <= static_cast<double>(plan.max_components)) return;
-    throw Error(fmt::format("the components `{}` pass the limit of {} components", population_.name, plan.max_components),
+    if (static_cast<double>(plan.size() + population_.size()) + more <=
+        static_cast<double>(plan.max_components))
+      return;
+    throw Error(fmt::format("the components `{}` pass the limit of {} components", population_.name,
+                            plan.max_components),
                 "if that is meant, raise `max_components`");
   }
 
   void use(Coordinates coordinates) {
     const auto known = reading_.declared ? reading_.declared : census_.coordinates;
     if (known.value_or(coordinates) != coordinates) {
-      throw Error(coordinates == Coordinates::plane ? "these positions are in metres, but the network's are in degrees"
-                                                    : "these positions are in degrees, but the network's are in metres",
+      throw Error(coordinates == Coordinates::plane
+                      ? "these positions are in metres, but the network's are in degrees"
+                      : "these positions are in degrees, but the network's are in metres",
                   R"(`coordinates`, "plane" or "geographic", says how x, y and GeoJSON are meant)");
     }
     census_.coordinates = coordinates;
@@ -115,7 +125,8 @@ class PopulationReader {
     check_room(size.x * size.y);
     use(Coordinates::plane);
     check_point({size.x * spacing, size.y * spacing}, Coordinates::plane);
-    population_.add_grid(static_cast<std::uint32_t>(size.x), static_cast<std::uint32_t>(size.y), spacing, params_);
+    population_.add_grid(static_cast<std::uint32_t>(size.x), static_cast<std::uint32_t>(size.y), spacing,
+                         params_);
     validate_params();
   }
 
@@ -150,7 +161,8 @@ class PopulationReader {
   void claim(const std::string& id, const Location& at) {
     const auto [earlier, is_new] = census_.ids.emplace(id, at);
     if (is_new) return;
-    throw Error("duplicate id " + in_quotes(id), fmt::format("it is also at {}:{}", earlier->second.file, earlier->second.line));
+    throw Error("duplicate id " + in_quotes(id),
+                fmt::format("it is also at {}:{}", earlier->second.file, earlier->second.line));
   }
 
   void check_not_reserved(const std::string& id, std::size_t index) const {
@@ -180,7 +192,8 @@ class PopulationReader {
     population_.validate(index);
   }
 
-  /// The names of the two coordinates among those that `has` knows, and their type. Sets the coordinates in use.
+  /// The names of the two coordinates among those that `has` knows, and their type. Sets the coordinates in
+  /// use.
   template <class Has>
   std::optional<std::pair<std::array<std::string, 2>, Type>> find_axes(Has has) {
     if (is_grid()) return {{{"column", "row"}, {Kind::integer}}};
@@ -194,7 +207,8 @@ class PopulationReader {
     if (flat && (x_ || y_ || !(east && north) || reading_.declared == Coordinates::plane)) {
       const Coordinates coordinates = reading_.declared.value_or(Coordinates::plane);
       use(coordinates);
-      return {{{x_.value_or("x"), y_.value_or("y")}, {Kind::real, coordinates == Coordinates::plane ? "m" : ""}}};
+      return {
+          {{x_.value_or("x"), y_.value_or("y")}, {Kind::real, coordinates == Coordinates::plane ? "m" : ""}}};
     }
     if (!east && !north) return std::nullopt;
     use(Coordinates::geographic);
@@ -259,8 +273,10 @@ class PopulationReader {
       cells_.attempt([&] {
         Item item{id ? table.at(row, *id) : table.at(row), records[row]};
         if (id) item.id = table.text(row, *id);
-        if (!place.empty()) item.position = {coordinate(table, row, place[0], axis), coordinate(table, row, place[1], axis)};
-        if (item.position && !is_grid()) located(table.at(row, place[0]), [&] { check_point(*item.position, *census_.coordinates); });
+        if (!place.empty())
+          item.position = {coordinate(table, row, place[0], axis), coordinate(table, row, place[1], axis)};
+        if (item.position && !is_grid())
+          located(table.at(row, place[0]), [&] { check_point(*item.position, *census_.coordinates); });
         located(item.at, [&] { add(item); });
       });
     }
@@ -268,7 +284,8 @@ class PopulationReader {
 
   static double coordinate(const Table& table, std::size_t row, std::size_t column, const Type& axis) {
     // A header may give the unit of degrees, which needs no converting.
-    const auto plain = axis.kind == Kind::real && axis.unit.empty() ? table.number(row, column) : std::nullopt;
+    const auto plain =
+        axis.kind == Kind::real && axis.unit.empty() ? table.number(row, column) : std::nullopt;
     return plain ? *plain : table.value(row, column, axis).number();
   }
 
@@ -280,7 +297,8 @@ class PopulationReader {
       for (const Field& property : feature.properties.fields()) names.insert(property.name);
     }
     if (features.empty()) return;
-    choice.check(std::vector(names.begin(), names.end()), std::array{id_.value_or("id")}, features.front().at);
+    choice.check(std::vector(names.begin(), names.end()), std::array{id_.value_or("id")},
+                 features.front().at);
     for (const Feature& feature : features) {
       if (cells_.full()) break;
       cells_.attempt([&] { located(feature.at, [&] { add_feature(feature, choice, names); }); });
@@ -291,7 +309,9 @@ class PopulationReader {
     const auto property = [&](const std::string& name) -> std::optional<Value> {
       const std::string plain = plain_name(name);
       const auto known = names.contains(name) ? names.find(name)
-                             : std::ranges::find_if(names, [&](const std::string& other) { return plain_name(other) == plain; });
+                                              : std::ranges::find_if(names, [&](const std::string& other) {
+                                                  return plain_name(other) == plain;
+                                                });
       if (known == names.end()) return std::nullopt;
       const Value* value = feature.properties.find(*known);
       return value == nullptr ? Value() : *value;
@@ -305,8 +325,11 @@ class PopulationReader {
     for (const auto& [name, type] : choice.attributes().members) {
       const std::optional<Value> value = property(choice.column(name));
       if (!value || (value->is_none() && (type.optional || params_.find(name) != nullptr))) continue;
-      if (value->is_none()) throw Error(fmt::format("the feature has no value for `{}`", name), "give one for such features in `params`");
-      fields.push_back({name, read_setting({.single = *value, .key = name, .at = feature.at}, type, problems).value_or(Value())});
+      if (value->is_none())
+        throw Error(fmt::format("the feature has no value for `{}`", name),
+                    "give one for such features in `params`");
+      fields.push_back({name, read_setting({.single = *value, .key = name, .at = feature.at}, type, problems)
+                                  .value_or(Value())});
     }
     problems.throw_if_any();
     item.given = Value::record(std::move(fields));
@@ -337,7 +360,8 @@ void read_components(std::span<const Setting> entries, PlanReading& reading) {
   for (const Setting& entry : entries) {
     const std::size_t before = problems.size();
     if (entry.key.empty() || entry.key.find_first_of(".#") != std::string::npos) {
-      problems.add(entry.key_at, in_quotes(entry.key) + " cannot name components", "a name is not empty, and has no dot or #");
+      problems.add(entry.key_at, in_quotes(entry.key) + " cannot name components",
+                   "a name is not empty, and has no dot or #");
     }
     Section section(entry, problems);
     const auto model = section.text("model", Section::Need::required);
@@ -345,13 +369,16 @@ void read_components(std::span<const Setting> entries, PlanReading& reading) {
     if (!model) continue;
     problems.attempt(section.at("model"), [&] {
       type = dynamic_cast<const ComponentType*>(&reading.registry.at(*model));
-      if (type == nullptr) throw Error(fmt::format("`{}` is not a component", *model), R"(a DEVS model runs with kind = "devs")");
+      if (type == nullptr)
+        throw Error(fmt::format("`{}` is not a component", *model),
+                    R"(a DEVS model runs with kind = "devs")");
     });
     if (type == nullptr) continue;
     Population population(entry.key, *type);
     PopulationReader(section, population, census, reading).read();
     section.finish();
-    if (problems.size() == before) problems.attempt(section.at("model"), [&] { reading.plan.add(std::move(population)); });
+    if (problems.size() == before)
+      problems.attempt(section.at("model"), [&] { reading.plan.add(std::move(population)); });
   }
   reading.plan.coordinates = reading.declared.value_or(census.coordinates.value_or(Coordinates::plane));
 }

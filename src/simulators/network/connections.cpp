@@ -21,7 +21,8 @@ class LinkList {
       : connection_(connection), reading_(reading), kind_(reading.plan.kinds[connection.kind]) {
     if (!kind_.end) return;
     for (const std::string prefix : {"", "from_", "to_"}) {
-      for (const Member& field : kind_.end.type.members) columns_.members.push_back({prefix + field.name, field.type});
+      for (const Member& field : kind_.end.type.members)
+        columns_.members.push_back({prefix + field.name, field.type});
     }
   }
 
@@ -31,24 +32,30 @@ class LinkList {
   void add_row(const Setting& row) {
     Problems& problems = reading_.problems;
     if (row.form == Setting::Form::list && row.children.size() == 2) {
-      return add({slot_of(row.children[0]), slot_of(row.children[1])}, Value::record({}), std::nullopt, row.at);
+      return add({slot_of(row.children[0]), slot_of(row.children[1])}, Value::record({}), std::nullopt,
+                 row.at);
     }
-    if (row.form != Setting::Form::table) throw Error("a link is a list of two ids, or a table with `from` and `to`");
+    if (row.form != Setting::Form::table)
+      throw Error("a link is a list of two ids, or a table with `from` and `to`");
     Section keys(row, problems);
     const Setting* from = keys.get("from", Section::Need::required);
     const Setting* to = keys.get("to", Section::Need::required);
     const auto delay = keys.duration("delay");
-    const auto given = read_other_keys(row, std::array<std::string, 3>{"from", "to", "delay"}, columns_, problems);
+    const auto given =
+        read_other_keys(row, std::array<std::string, 3>{"from", "to", "delay"}, columns_, problems);
     if (from != nullptr && to != nullptr && given) add({slot_of(*from), slot_of(*to)}, *given, delay, row.at);
   }
 
   void add_table(const Table& table, const std::array<std::string, 2>& names, const ColumnChoice& choice) {
     std::array<std::size_t, 2> ends{};
     Problems& problems = reading_.problems;
-    if (!problems.attempt(table.header_at(), [&] { ends = {table.column(names[0]), table.column(names[1])}; })) return;
+    if (!problems.attempt(table.header_at(),
+                          [&] { ends = {table.column(names[0]), table.column(names[1])}; }))
+      return;
     const auto delay = choice.ignores("delay") ? std::nullopt : table.find("delay");
-    const std::vector<Value> records =
-        choice.records(table, std::array<std::string, 3>{table.columns()[ends[0]].name, table.columns()[ends[1]].name, "delay"});
+    const std::vector<Value> records = choice.records(
+        table,
+        std::array<std::string, 3>{table.columns()[ends[0]].name, table.columns()[ends[1]].name, "delay"});
     CellProblems cells;
     for (std::size_t row = 0; row < table.rows() && !cells.full(); ++row) {
       std::size_t column = ends[0];
@@ -86,7 +93,8 @@ class LinkList {
     std::vector<Field> fields;
     for (const Member& field : kind_.end.type.members) {
       const Value* own = given.find(prefix + field.name);
-      if (const Value* value = own != nullptr ? own : given.find(field.name)) fields.push_back({field.name, *value});
+      if (const Value* value = own != nullptr ? own : given.find(field.name))
+        fields.push_back({field.name, *value});
     }
     return Value::record(std::move(fields));
   }
@@ -94,19 +102,25 @@ class LinkList {
   void add(Pair pair, const Value& given, std::optional<Duration> own_delay, const Location& at) {
     if (pair.from == pair.to) throw InputError(Problem{at, "a component cannot be linked to itself"});
     const Duration delay = own_delay.value_or(kind_.delay);
-    if (delay < Duration{} || delay.is_never()) throw InputError(Problem{at, "a link cannot have the delay " + to_string(delay)});
+    if (delay < Duration{} || delay.is_never())
+      throw InputError(Problem{at, "a link cannot have the delay " + to_string(delay)});
     std::array<Value, 2> ends;
     if (kind_.end) ends = {end_of(given, "from_"), end_of(given, "to_")};
     const bool turned = kind_.directed != true && pair.from > pair.to;
-    const std::uint64_t key = turned ? std::uint64_t{pair.to} << 32 | pair.from : std::uint64_t{pair.from} << 32 | pair.to;
+    const std::uint64_t key =
+        turned ? std::uint64_t{pair.to} << 32 | pair.from : std::uint64_t{pair.from} << 32 | pair.to;
     const auto [seen, is_new] = seen_.emplace(key, Seen{connection_.pairs.size(), at.line});
     if (!is_new) {
       const std::size_t earlier = seen->second.position;
       if (connection_.pairs[earlier] != pair) std::swap(ends[0], ends[1]);
-      const bool same_ends = !kind_.end || (connection_.ends[2 * earlier] == ends[0] && connection_.ends[2 * earlier + 1] == ends[1]);
-      if (same_ends && (earlier < connection_.delays.size() ? connection_.delays[earlier] : kind_.delay) == delay) return;
-      throw InputError(Problem{at, fmt::format("line {} gives the same link with other values", seen->second.line),
-                               "two links between the same components differ in kind, or with directed = true, in direction"});
+      const bool same_ends = !kind_.end || (connection_.ends[2 * earlier] == ends[0] &&
+                                            connection_.ends[2 * earlier + 1] == ends[1]);
+      if (same_ends &&
+          (earlier < connection_.delays.size() ? connection_.delays[earlier] : kind_.delay) == delay)
+        return;
+      throw InputError(Problem{
+          at, fmt::format("line {} gives the same link with other values", seen->second.line),
+          "two links between the same components differ in kind, or with directed = true, in direction"});
     }
     connection_.pairs.push_back(pair);
     if (kind_.end) connection_.ends.insert(connection_.ends.end(), ends.begin(), ends.end());
@@ -129,7 +143,8 @@ void read_link_file(Section& section, Connection& connection, PlanReading& readi
   const auto path = reading.files.find(section, "file");
   const TableFormat format = read_table_format(section);
   const std::array names{section.text("from").value_or("from"), section.text("to").value_or("to")};
-  const ColumnChoice choice(section, list.columns(), connection.params.is_none() ? Value::record({}) : connection.params);
+  const ColumnChoice choice(section, list.columns(),
+                            connection.params.is_none() ? Value::record({}) : connection.params);
   if (!path || problems.size() != before) return;
   problems.attempt(section.at("file"), [&] { list.add_table(Table(*path, format, names), names, choice); });
 }
@@ -137,7 +152,8 @@ void read_link_file(Section& section, Connection& connection, PlanReading& readi
 /// The populations that one side of `between` names.
 std::vector<std::uint32_t> read_side(const Setting& side, const PlanReading& reading) {
   std::vector<std::uint32_t> populations;
-  for (const Setting& item : side.form == Setting::Form::list ? std::span(side.children) : std::span(&side, 1)) {
+  for (const Setting& item :
+       side.form == Setting::Form::list ? std::span(side.children) : std::span(&side, 1)) {
     if (const auto name = read_setting(item, {Kind::string}, reading.problems)) {
       reading.problems.attempt(item.at, [&] { populations.push_back(reading.population(name->text())); });
     }
@@ -151,7 +167,8 @@ void read_between(Section& section, Connection& connection, const PlanReading& r
   const Plan& plan = reading.plan;
   if (const Setting* between = section.get("between")) {
     if (between->form != Setting::Form::list || between->children.size() != 2) {
-      return reading.problems.add(between->at, "`between` is a list of two: the components that the links lead from, and to");
+      return reading.problems.add(
+          between->at, "`between` is a list of two: the components that the links lead from, and to");
     }
     connection.from = read_side(between->children[0], reading);
     connection.to = read_side(between->children[1], reading);
@@ -160,7 +177,8 @@ void read_between(Section& section, Connection& connection, const PlanReading& r
   for (std::uint32_t i = 0; i < plan.populations.size(); ++i) {
     const Population& population = plan.populations[i];
     const bool fits = connection.method != Method::grid || population.columns > 0;
-    if (fits && (connection.kind == 0 || population.type->kind(plan.kinds[connection.kind].name) != nullptr)) connection.from.push_back(i);
+    if (fits && (connection.kind == 0 || population.type->kind(plan.kinds[connection.kind].name) != nullptr))
+      connection.from.push_back(i);
   }
   connection.to = connection.from;
 }
@@ -168,11 +186,13 @@ void read_between(Section& section, Connection& connection, const PlanReading& r
 void read_moments(Section& section, Connection& connection) {
   connection.period = section.period("every").value_or(Duration{});
   connection.replace = section.boolean("replace").value_or(false);
-  if (connection.replace && section.get("every") == nullptr) section.problems().add(section.at("replace"), "`replace` needs `every`");
+  if (connection.replace && section.get("every") == nullptr)
+    section.problems().add(section.at("replace"), "`replace` needs `every`");
   const Setting* when = section.get("when");
   if (when == nullptr) return;
   connection.at_start = false;
-  for (const Setting& item : when->form == Setting::Form::list ? std::span(when->children) : std::span(when, 1)) {
+  for (const Setting& item :
+       when->form == Setting::Form::list ? std::span(when->children) : std::span(when, 1)) {
     if (const auto moment = read_setting(item, type_of<Moment>(), section.problems())) {
       (from_value<Moment>(*moment) == Moment::start ? connection.at_start : connection.at_birth) = true;
     }
@@ -187,7 +207,8 @@ void read_rule(Section& section, const std::string& key, Connection& connection,
   const Method method = connection.method;
   if (method == Method::radius || method == Method::touching) {
     connection.distance = section.number(key, "m").value_or(0);
-    if (connection.distance < 0 || !std::isfinite(connection.distance)) refuse("is a distance that is finite and not negative");
+    if (connection.distance < 0 || !std::isfinite(connection.distance))
+      refuse("is a distance that is finite and not negative");
   } else if (method == Method::all) {
     if (section.boolean(key) == false) refuse("can only be true");
   } else {
@@ -201,7 +222,8 @@ void read_rule(Section& section, const std::string& key, Connection& connection,
   if (method == Method::grid) {
     connection.wrap = section.boolean("wrap").value_or(false);
     const auto is_grid = [&](std::uint32_t population) { return populations[population].columns > 0; };
-    if (connection.from != connection.to || connection.from.empty() || !std::ranges::all_of(connection.from, is_grid)) {
+    if (connection.from != connection.to || connection.from.empty() ||
+        !std::ranges::all_of(connection.from, is_grid)) {
       refuse("links the cells of one grid", "give the components a `grid`");
     }
   }
@@ -210,38 +232,44 @@ void read_rule(Section& section, const std::string& key, Connection& connection,
   for (std::uint32_t i = 0; i < populations.size(); ++i) {
     const bool used = std::ranges::count(connection.from, i) + std::ranges::count(connection.to, i) > 0;
     if (!used || populations[i].is_placed() || populations[i].size() == 0) continue;
-    refuse(fmt::format("needs positions, but `{}` has none", populations[i].name), "give it x and y, a longitude and a latitude, or an `area`");
+    refuse(fmt::format("needs positions, but `{}` has none", populations[i].name),
+           "give it x and y, a longitude and a latitude, or an `area`");
   }
 }
 
 /// Takes `directed` and `delay`, which hold for the whole kind. Returns the kind.
-std::optional<std::size_t> read_kind(Section& section, std::map<std::size_t, Duration>& delays, PlanReading& reading) {
+std::optional<std::size_t> read_kind(Section& section, std::map<std::size_t, Duration>& delays,
+                                     PlanReading& reading) {
   Problems& problems = reading.problems;
   const auto name = section.text("kind", Section::Need::required);
   const auto directed = section.boolean("directed");
   const auto delay = section.duration("delay");
   std::size_t number = 0;
-  if (!name || !problems.attempt(section.at("kind"), [&] { number = reading.plan.kind(*name); })) return std::nullopt;
+  if (!name || !problems.attempt(section.at("kind"), [&] { number = reading.plan.kind(*name); }))
+    return std::nullopt;
   LinkKind& kind = reading.plan.kinds[number];
   if (directed && kind.directed && directed != kind.directed) {
-    problems.add(section.at("directed"), fmt::format("the links `{}` are {}directed, as a component or an earlier entry says", *name,
+    problems.add(section.at("directed"),
+                 fmt::format("the links `{}` are {}directed, as a component or an earlier entry says", *name,
                              *kind.directed ? "" : "not "));
   } else if (directed) {
     kind.directed = directed;
   }
   if (delay) kind.delay = delays.emplace(number, *delay).first->second;
   if (delay && *delay != kind.delay) {
-    problems.add(section.at("delay"), fmt::format("an earlier entry gives the links `{}` a delay of {}", *name, to_string(kind.delay)),
-                 "a listed link may have its own, in a column `delay`");
+    problems.add(
+        section.at("delay"),
+        fmt::format("an earlier entry gives the links `{}` a delay of {}", *name, to_string(kind.delay)),
+        "a listed link may have its own, in a column `delay`");
   }
   return number;
 }
 
 void read_connection(Section& section, std::size_t kind, PlanReading& reading) {
   const std::vector<std::pair<std::string, Method>> methods{
-      {"file", Method::listed},   {"rows", Method::listed},     {"grid", Method::grid},
+      {"file", Method::listed},       {"rows", Method::listed},   {"grid", Method::grid},
       {"touching", Method::touching}, {"radius", Method::radius}, {"nearest", Method::nearest},
-      {"all", Method::all},       {"random", Method::random},   {"preferential", Method::preferential}};
+      {"all", Method::all},           {"random", Method::random}, {"preferential", Method::preferential}};
   Problems& problems = reading.problems;
   Connection connection{kind};
   std::vector<std::string> keys;
@@ -252,10 +280,13 @@ void read_connection(Section& section, std::size_t kind, PlanReading& reading) {
     chosen.push_back(key);
     connection.method = method;
   }
-  if (chosen.empty() && (section.get("delay") != nullptr || section.get("directed") != nullptr)) return section.finish();
+  if (chosen.empty() && (section.get("delay") != nullptr || section.get("directed") != nullptr))
+    return section.finish();
   if (chosen.size() != 1) {
-    return problems.add(section.at(), fmt::format("an entry of `connect` has exactly one of the keys {}", fmt::join(keys, ", ")),
-                        chosen.empty() ? "" : "write an entry for each, with the same `kind`");
+    return problems.add(
+        section.at(),
+        fmt::format("an entry of `connect` has exactly one of the keys {}", fmt::join(keys, ", ")),
+        chosen.empty() ? "" : "write an entry for each, with the same `kind`");
   }
   const StoredType& end = reading.plan.kinds[kind].end;
   if (end) connection.params = section.read("params", end.type).value_or(Value());

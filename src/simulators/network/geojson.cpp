@@ -36,13 +36,16 @@ Value member_or_none(const Value& object, std::string_view name) {
 }
 
 std::span<const Value> array_of(const Value& value) {
-  if (value.kind() != Kind::list) throw Error("bad coordinates: expected an array, but got " + in_quotes(to_json(value)));
+  if (value.kind() != Kind::list)
+    throw Error("bad coordinates: expected an array, but got " + in_quotes(to_json(value)));
   return value.items();
 }
 
 Point read_position(const Value& value, Coordinates coordinates) {
   const std::span<const Value> numbers = array_of(value);
-  const auto is_number = [](const Value& number) { return number.is_number() && number.kind() != Kind::boolean; };
+  const auto is_number = [](const Value& number) {
+    return number.is_number() && number.kind() != Kind::boolean;
+  };
   if (numbers.size() < 2 || !is_number(numbers[0]) || !is_number(numbers[1])) {
     throw Error("bad coordinate: expected two numbers, but got " + in_quotes(to_json(value)));
   }
@@ -97,7 +100,8 @@ std::vector<Feature> read_features(const std::string& path, const std::string& e
       at = cursor.advance(item.raw_json_token().data());
       const Value feature = parse_json(item.get_object().value().raw_json().value());
       const Value properties = member_or_none(feature, "properties");
-      features.push_back({at, member_or_none(feature, "id"), properties.kind() == Kind::record ? properties : Value::record({}),
+      features.push_back({at, member_or_none(feature, "id"),
+                          properties.kind() == Kind::record ? properties : Value::record({}),
                           member_or_none(feature, "geometry")});
     }
   } catch (const simdjson::simdjson_error& error) {

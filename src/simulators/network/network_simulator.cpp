@@ -9,13 +9,15 @@ namespace {
 
 class NetworkSimulator final : public Simulator {
  public:
-  NetworkSimulator(const network::Plan& plan, const RunSetup& setup) : ports_(plan.ports()), network_(plan, setup.random, setup.name) {}
+  NetworkSimulator(const network::Plan& plan, const RunSetup& setup)
+      : ports_(plan.ports()), network_(plan, setup.random, setup.name) {}
 
   const Ports& ports() const override { return ports_; }
   Tag start() override { return network_.next(); }
 
   void output(Tag /*tag*/, std::vector<Message>& outputs) override {
-    for (network::PortMessage& message : network_.output()) outputs.push_back({message.port, std::move(message.value)});
+    for (network::PortMessage& message : network_.output())
+      outputs.push_back({message.port, std::move(message.value)});
   }
   Tag transition(Tag tag, std::span<const Message> inputs) override {
     inputs_.clear();
@@ -91,8 +93,10 @@ std::unique_ptr<Blueprint> read_network(Section& section, InputFiles& files, con
 
   for (const network::Population& population : plan.populations) {
     if (!population.type->step || plan.step > Duration{}) continue;
-    problems.add(section.at("components"), fmt::format("the components `{}` run on a common time step, but there is none", population.name),
-                 R"(give the simulator one, such as step = "1 h")");
+    problems.add(
+        section.at("components"),
+        fmt::format("the components `{}` run on a common time step, but there is none", population.name),
+        R"(give the simulator one, such as step = "1 h")");
   }
   network::read_connections(connections, reading);
   network::read_inputs(inputs, reading);

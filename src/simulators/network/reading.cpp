@@ -33,7 +33,8 @@ Slot PlanReading::slot(const std::string& id) const {
   constexpr std::size_t searched = 10'000;
   std::vector<std::string> ids;
   for (const Population& each : plan.populations) {
-    for (std::size_t index = 0; index < std::min(each.size(), searched); ++index) ids.push_back(each.id(index));
+    for (std::size_t index = 0; index < std::min(each.size(), searched); ++index)
+      ids.push_back(each.id(index));
   }
   throw Error("no component has the id " + in_quotes(id), suggest(id, ids, "ids"));
 }
@@ -58,7 +59,8 @@ std::string ColumnChoice::column(const std::string& attribute) const {
   return found == renamed_.end() ? attribute : found->second;
 }
 
-void ColumnChoice::check(std::span<const std::string> names, std::span<const std::string> used, const Location& at) const {
+void ColumnChoice::check(std::span<const std::string> names, std::span<const std::string> used,
+                         const Location& at) const {
   for (const auto& [attribute, name] : renamed_) {
     if (has_plain_name(names, name)) continue;
     throw InputError(Problem{at, "there is no column " + in_quotes(name), suggest(name, names, "columns")});
@@ -68,15 +70,19 @@ void ColumnChoice::check(std::span<const std::string> names, std::span<const std
   std::vector<std::string> unset;
   for (const Member& member : attributes_.members) {
     taken.push_back(column(member.name));
-    if (!has_plain_name(names, taken.back()) && given_.find(member.name) == nullptr) unset.push_back(member.name);
+    if (!has_plain_name(names, taken.back()) && given_.find(member.name) == nullptr)
+      unset.push_back(member.name);
   }
   // Short names are too often near one another by chance.
   constexpr std::size_t shortest = 5;
   for (const std::string& name : names) {
-    const auto meant = name.size() < shortest || has_plain_name(taken, name) ? std::nullopt : nearest(plain_name(name), unset);
+    const auto meant = name.size() < shortest || has_plain_name(taken, name)
+                           ? std::nullopt
+                           : nearest(plain_name(name), unset);
     if (!meant) continue;
-    throw InputError(Problem{at, fmt::format("the column {} sets no attribute, but is much like `{}`", in_quotes(name), *meant),
-                             fmt::format("write columns = {{ {0} = {1} }} or ignore = [{1}]", *meant, in_quotes(name))});
+    throw InputError(Problem{
+        at, fmt::format("the column {} sets no attribute, but is much like `{}`", in_quotes(name), *meant),
+        fmt::format("write columns = {{ {0} = {1} }} or ignore = [{1}]", *meant, in_quotes(name))});
   }
 }
 
@@ -94,7 +100,8 @@ std::vector<Value> ColumnChoice::records(const Table& table, std::span<const std
   for (Value& row : rows) {
     std::vector<Field> fields;
     for (std::size_t i = 0; i < by_column.members.size(); ++i) {
-      if (const Value* cell = row.find(by_column.members[i].name)) fields.push_back({attributes_.members[i].name, *cell});
+      if (const Value* cell = row.find(by_column.members[i].name))
+        fields.push_back({attributes_.members[i].name, *cell});
     }
     row = Value::record(std::move(fields));
   }
@@ -104,11 +111,13 @@ std::vector<Value> ColumnChoice::records(const Table& table, std::span<const std
 std::string id_text(const Value& value) {
   if (value.kind() == Kind::integer) return std::to_string(value.integer());
   if (value.kind() == Kind::unsigned_integer) return std::to_string(value.unsigned_integer());
-  if (value.kind() != Kind::string || value.text().empty()) throw Error("an id is a whole number, or text that is not empty");
+  if (value.kind() != Kind::string || value.text().empty())
+    throw Error("an id is a whole number, or text that is not empty");
   return value.text();
 }
 
-std::optional<Value> read_other_keys(const Setting& row, std::span<const std::string> taken, const Type& type, Problems& problems) {
+std::optional<Value> read_other_keys(const Setting& row, std::span<const std::string> taken, const Type& type,
+                                     Problems& problems) {
   Setting rest = row;
   std::erase_if(rest.children, [&](const Setting& entry) {
     return std::ranges::count(taken, entry.key) > 0 && type.find(entry.key) == nullptr;

@@ -33,15 +33,15 @@ void read_outputs(std::span<const Setting> entries, PlanReading& reading);
 /// The keys that say which columns of a table, or properties of a GeoJSON file, set which attributes.
 class ColumnChoice {
  public:
-  /// Reads `columns` and `ignore`. `attributes` is a record, and `given` the record of those that have a value
-  /// already.
+  /// Reads `columns` and `ignore`. `attributes` is a record, and `given` the record of those that have a
+  /// value already.
   ColumnChoice(Section& section, Type attributes, Value given);
 
   bool ignores(std::string_view name) const;
   /// The name of the column for an attribute.
   std::string column(const std::string& attribute) const;
-  /// Throws an InputError at `at` if a column that `columns` names is not among `names`, or if one that is not
-  /// `used` looks like a slip for an attribute, which would then keep its default unnoticed.
+  /// Throws an InputError at `at` if a column that `columns` names is not among `names`, or if one that is
+  /// not `used` looks like a slip for an attribute, which would then keep its default unnoticed.
   void check(std::span<const std::string> names, std::span<const std::string> used, const Location& at) const;
   /// A record of attributes for each row, after check().
   std::vector<Value> records(const Table& table, std::span<const std::string> used) const;
@@ -59,6 +59,7 @@ class ColumnChoice {
 std::string id_text(const Value& value);
 
 /// The entries of an inline row other than those `taken`, as a record of fields of `type`.
-std::optional<Value> read_other_keys(const Setting& row, std::span<const std::string> taken, const Type& type, Problems& problems);
+std::optional<Value> read_other_keys(const Setting& row, std::span<const std::string> taken, const Type& type,
+                                     Problems& problems);
 
 }  // namespace simweft::network

@@ -122,7 +122,8 @@ class AnyLinks {
 enum class Direction : std::uint8_t { either, directed, undirected };
 
 /// A component's links of one kind: a range of the Neighbours to which they lead. They carry messages of the
-/// type `Message`, and each of their two ends holds an `End`, a struct with SIMWEFT_FIELDS. Either may be void.
+/// type `Message`, and each of their two ends holds an `End`, a struct with SIMWEFT_FIELDS. Either may be
+/// void.
 template <class Message = void, class End = void, Direction Way = Direction::either>
 class Links : public AnyLinks {
   struct MakeNeighbour {
@@ -174,7 +175,8 @@ class Links : public AnyLinks {
   /// For the network.
   static KindUse use(std::string name) {
     static_assert(std::is_void_v<End> || HasFields<End>, "a link's end is a struct with SIMWEFT_FIELDS");
-    return {std::move(name), Way == Direction::either ? std::nullopt : std::optional(Way == Direction::directed),
+    return {std::move(name),
+            Way == Direction::either ? std::nullopt : std::optional(Way == Direction::directed),
             StoredType::of<Message>(), StoredType::of<End>()};
   }
 

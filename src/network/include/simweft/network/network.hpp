@@ -20,7 +20,8 @@ struct PortMessage {
 };
 
 /// Runs a plan. Apart from a common step, a tag costs in proportion to the components that take part in it.
-/// What a component throws comes out as a RunError with its id, after which the network can only be destroyed.
+/// What a component throws comes out as a RunError with its id, after which the network can only be
+/// destroyed.
 class Network {
  public:
   /// Makes the components and their links. `plan` must outlive the network, and `name` starts each path in an

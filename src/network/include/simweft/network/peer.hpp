@@ -21,7 +21,9 @@ class Peer {
   const std::string& type_name() const { return pool().population->name; }
   Point position() const { return world_->identities[slot_].position; }
   /// In metres.
-  double distance_to(Peer other) const { return distance(position(), other.position(), world_->plan.coordinates); }
+  double distance_to(Peer other) const {
+    return distance(position(), other.position(), world_->plan.coordinates);
+  }
   /// Nothing unless it is a clone whose parent still lives.
   std::optional<Peer> parent() const;
 

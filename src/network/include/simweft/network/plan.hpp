@@ -24,7 +24,8 @@ struct Population {
   /// Adds `count` components with the parameters and attributes that the record `given` names.
   void add(std::size_t count, const Value& given = Value::record({}));
   /// Adds a component for each cell of a grid, row by row.
-  void add_grid(std::uint32_t width, std::uint32_t height, double spacing, const Value& given = Value::record({}));
+  void add_grid(std::uint32_t width, std::uint32_t height, double spacing,
+                const Value& given = Value::record({}));
   void set(std::size_t index, const Value& given);
   /// Throws what the component's `validate` throws.
   void validate(std::size_t index) const;

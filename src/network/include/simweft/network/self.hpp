@@ -62,14 +62,15 @@ class Self : public AnySelf {
     std::uint32_t position = 0;
     detail::for_each_port(out, [&](auto& port) {
       using Sort = detail::Target::Sort;
-      port.bind(world.letters, detail::Target(pool.tapped[position] ? Sort::outside : Sort::nowhere, position));
+      port.bind(world.letters,
+                detail::Target(pool.tapped[position] ? Sort::outside : Sort::nowhere, position));
       ++position;
     });
   }
 
-  /// Asks for a deep copy of the parameters, the state and the timer as they are at the end of the step, after which
-  /// `edit` may change the copy. Its one link leads from this component to it, and is of the kind `parent` or
-  /// of `kind`.
+  /// Asks for a deep copy of the parameters, the state and the timer as they are at the end of the step,
+  /// after which `edit` may change the copy. Its one link leads from this component to it, and is of the kind
+  /// `parent` or of `kind`.
   void clone(Edit edit = {}) const { request_clone(world_.channels.front(), std::move(edit)); }
   void clone(const AnyLinks& kind, Edit edit = {}) const { request_clone(kind.channel(), std::move(edit)); }
 

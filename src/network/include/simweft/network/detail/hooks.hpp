@@ -10,27 +10,27 @@ namespace simweft::network {
 namespace hooks {
 
 /// Declares a struct that says whether a component has anything called `name`, and calls it.
-#define SIMWEFT_COMPONENT_HOOK(Hook, name, arguments)                                                  \
-  struct Hook {                                                                                        \
-    template <class C, class... Inputs>                                                                \
-    static constexpr bool with_self = requires(C& model, typename C::State& state, Self<C>& self,      \
-                                               const Inputs&... inputs) {                              \
-      model.name(state, inputs..., self);                                                              \
-    };                                                                                                 \
-    template <class C>                                                                                 \
+#define SIMWEFT_COMPONENT_HOOK(Hook, name, arguments)                                                     \
+  struct Hook {                                                                                           \
+    template <class C, class... Inputs>                                                                   \
+    static constexpr bool with_self =                                                                     \
+        requires(C& model, typename C::State& state, Self<C>& self, const Inputs&... inputs) {            \
+          model.name(state, inputs..., self);                                                             \
+        };                                                                                                \
+    template <class C>                                                                                    \
     static constexpr bool exists = with_self<C> || with_self<C, detail::In<C>> || requires { &C::name; }; \
-    template <class C, class... Inputs>                                                                \
-    static void call(const C& model, typename C::State& state, Self<C>& self, const Inputs&... inputs) { \
+    template <class C, class... Inputs>                                                                   \
+    static void call(const C& model, typename C::State& state, Self<C>& self, const Inputs&... inputs) {  \
       static_assert(                                                                                   \
           !requires { requires !detail::changes<decltype(&C::name), typename C::State>; } &&           \
               (requires { model.name(state, inputs..., self); } || requires { model.name(state, inputs...); }), \
-          "expected `void " #name "(" arguments "[, Self<C>&]) const`");                               \
-      if constexpr (with_self<C, Inputs...>) {                                                         \
-        model.name(state, inputs..., self);                                                            \
-      } else {                                                                                         \
-        model.name(state, inputs...);                                                                  \
-      }                                                                                                \
-    }                                                                                                  \
+          "expected `void " #name "(" arguments "[, Self<C>&]) const`");  \
+      if constexpr (with_self<C, Inputs...>) {                                                            \
+        model.name(state, inputs..., self);                                                               \
+      } else {                                                                                            \
+        model.name(state, inputs...);                                                                     \
+      }                                                                                                   \
+    }                                                                                                     \
   };
 
 SIMWEFT_COMPONENT_HOOK(Init, init, "State&")
@@ -65,7 +65,8 @@ void give_input(World& world, Pool& pool, std::span<const Resident> residents) {
   std::uint32_t position = 0;
   detail::for_each_port(inputs, [&]<class Port>(Port& port) {
     if (position++ != world.input_port) return;
-    payload = std::make_shared<typename Port::Payload>(from_value<typename Port::Payload>(*world.input_value));
+    payload =
+        std::make_shared<typename Port::Payload>(from_value<typename Port::Payload>(*world.input_value));
     letters[1].payload = payload.get();
     port.bind({letters.data(), 1, 1});
   });
@@ -117,7 +118,8 @@ ComponentType describe_type() {
   list_attributes<State>(type.attributes, true);
   list_attributes<C>(type.attributes, false);
   const typename KindsOf<C>::type kinds{};
-  for_each_field(kinds, [&](const std::string& name, const auto& kind) { type.kinds.push_back(kind.use(name)); });
+  for_each_field(kinds,
+                 [&](const std::string& name, const auto& kind) { type.kinds.push_back(kind.use(name)); });
   detail::list_ports<true, detail::In<C>>(type.inputs);
   detail::list_ports<false, detail::Out<C>>(type.outputs);
   detail::Out<C> outputs;

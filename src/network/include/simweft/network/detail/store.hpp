@@ -59,7 +59,8 @@ class StoreOf : public Store {
   bool surely_equal(std::size_t index, const Store& other) const override {
     const void* mine = &cells[index];
     const void* theirs = &of(other).cells[index];
-    return std::is_empty_v<T> || (std::is_trivially_copyable_v<T> && std::memcmp(mine, theirs, sizeof(T)) == 0);
+    return std::is_empty_v<T> ||
+           (std::is_trivially_copyable_v<T> && std::memcmp(mine, theirs, sizeof(T)) == 0);
   }
   Value get(std::size_t index) const override { return to_value(cells[index].object); }
   void set(std::size_t index, const Value& value) override { assign(cells[index].object, value); }
@@ -80,7 +81,8 @@ struct StoredType {
       return {};
     } else {
       static_assert(Encodable<T>, "list the members with SIMWEFT_FIELDS; each needs a type that has a Codec");
-      return {&typeid(T), type_of<T>(), []() -> std::unique_ptr<Store> { return std::make_unique<StoreOf<T>>(); }};
+      return {&typeid(T), type_of<T>(),
+              []() -> std::unique_ptr<Store> { return std::make_unique<StoreOf<T>>(); }};
     }
   }
   explicit operator bool() const { return identity != nullptr; }

@@ -7,8 +7,8 @@
 
 namespace simweft {
 
-/// Reads the keys of a simulator of the kind `network`: see docs/networks.md. The registry's types of component
-/// must outlive the blueprint.
+/// Reads the keys of a simulator of the kind `network`: see docs/networks.md. The registry's types of
+/// component must outlive the blueprint.
 std::unique_ptr<Blueprint> read_network(Section& section, InputFiles& files, const Registry& registry);
 
 }  // namespace simweft
