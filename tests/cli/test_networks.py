@@ -1,0 +1,219 @@
+"""Simulators of the kind `network`: their files, their errors and their history."""
+
+import json
+import re
+import subprocess
+
+import pytest
+from conftest import ROOT
+from scenarios import place, scenario
+
+
+def network(components, connect="", more="", until="0 s"):
+    table = f'[simulators.n]\nkind = "network"\nstep = "1 s"\n{components}\nconnect = [{connect}]\n{more}'
+    return scenario(table, until=until)
+
+
+def sites(keys):
+    return f'components.site = {{ model = "net.Averager", {keys} }}'
+
+
+def history(simweft, text):
+    """The time, port and value of each message of a run."""
+    run = simweft.json("run", simweft.write("s.toml", text))["run"]
+    rows = simweft.query(
+        "s.db", "SELECT time_ns / 1e9, port, value FROM trace WHERE run = ? ORDER BY seq", run
+    )
+    return [
+        (time, port, json.loads(value) if isinstance(value, str) else value) for time, port, value in rows
+    ]
+
+
+def links(simweft, text):
+    return sorted(v["from"] + v["to"] for _, port, v in history(simweft, text) if port == "links")
+
+
+def square(name, x, y, side, **properties):
+    ring = [[x, y], [x + side, y], [x + side, y + side], [x, y + side], [x, y]]
+    geometry = {"type": "Polygon", "coordinates": [ring]}
+    return {"type": "Feature", "id": name, "properties": properties, "geometry": geometry}
+
+
+def collection(*features):
+    """With each feature on a line of its own, from line 2."""
+    return '{"type": "FeatureCollection", "features": [\n' + ",\n".join(map(json.dumps, features)) + "]}"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "id,x,y,value\na,0,0,1.5\nb,3,4,0\nc,100,0,6\n",
+        '\ufeffSites\r\n\r\n"ID"; X (km); Y; Value; Owner\r\na;0;0;1,5;me\r\nb;0,003;4;0;\r\nc;0,1;0;6;\r\n',
+    ],
+)
+def test_positions_and_an_edge_table_make_one_graph(simweft, table):
+    simweft.write("sites.csv", table)
+    simweft.write("edges.csv", "from,to\nb,c\nc,b\na,b\n")
+    connect = '{ kind = "near", radius = "5 m" }, { kind = "near", file = "edges.csv" }'
+    text = network(
+        sites('file = "sites.csv"'), connect, 'outputs.b = { from = "site.value", id = "b" }', "1 s"
+    )
+    assert links(simweft, text) == ["ab", "bc"]
+    assert [value for _, port, value in history(simweft, text) if port == "b"] == [0, (1.5 + 6) / 4]
+
+
+@pytest.mark.parametrize(("gap", "expected"), [("0 m", ["ab"]), ("0.5 m", ["ab"]), ("0.6 m", ["ab", "bc"])])
+@pytest.mark.parametrize("east", [10, 179.999])
+def test_polygons_touch_within_a_gap_in_metres(simweft, east, gap, expected):
+    """At 60° north, 0.00001° of longitude is 0.556 m. The second case lies across the date line."""
+    second = 10.001 if east == 10 else -180
+    side = 10.001 - 10 if east == 10 else 180 - east
+    fields = [
+        square("a", east, 60, side),
+        square("b", second, 60, 0.001),
+        square("c", second + 0.00101, 60, 0.001),
+    ]
+    simweft.write("f.geojson", collection(*fields))
+    assert (
+        links(simweft, network(sites('file = "f.geojson"'), f'{{ kind = "near", touching = "{gap}" }}'))
+        == expected
+    )
+
+
+def test_properties_become_parameters_and_centroids_positions(simweft):
+    simweft.write(
+        "f.geojson", "\ufeff" + collection(square(7, 1000, 0, 10, RATE="25 %", H=2), square(8, 0, 0, 2, H=3))
+    )
+    keys = 'file = "f.geojson", columns = { value = "H" }, params = { rate = 1 }'
+    rows = history(simweft, network(sites(keys), more='coordinates = "plane"'))
+    assert [(v["id"], v["x"], v["y"]) for _, port, v in rows if port == "lineage"] == [
+        ("7", 1005, 5),
+        ("8", 1, 1),
+    ]
+    values = [v["values"] for _, port, v in rows if port == "attributes"]
+    assert values == [{"value": 2, "rate": 0.25}, {"value": 3, "rate": 1}]
+
+
+FILE = sites('file = "t.csv"')
+GEO = sites('file = "t.geojson"')
+EDGES = (sites("count = 2"), '{ kind = "near", file = "t.csv" }')
+OPEN_RING = {"geometry": {"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [1, 1], [0, 1]]]}}
+
+
+@pytest.mark.parametrize(
+    ("keys", "content", "words"),
+    [
+        ((FILE,), "id\na\nb\na\n", ["t.csv:4:1", 'duplicate id "a"', "t.csv:2"]),
+        ((FILE,), "id\nsite#9\n", ["t.csv:2", "kept for clones"]),
+        ((FILE,), "id,x,y\na,0,0\nb,1,north\n", ["t.csv:3:3", "north"]),
+        ((FILE,), "id,x,y\na,0,0\nb,,1\n", ["t.csv:3:2"]),
+        ((FILE,), "id,x\na,0\n", ["t.csv:1", "y"]),
+        ((FILE,), "id,lat,lon\na,127,37\n", ["t.csv:2", "latitude 127"]),
+        ((FILE,), "id,rate\na,1\nb,2\n", ["t.csv:3", "`rate` must be between 0 and 1"]),
+        ((FILE,), "id,valeu\na,1\n", ["t.csv:1", "much like `value`", "ignore"]),
+        (EDGES, "from,to\nsite#0,site#2\n", ["t.csv:2:2", 'no component has the id "site#2"']),
+        (EDGES, "from,to\nsite#0,site#0\n", ["t.csv:2", "itself"]),
+        (EDGES, "from,to,delay\nsite#0,site#1,1 s\nsite#1,site#0,2 s\n", ["t.csv:3", "line 2"]),
+        ((GEO,), collection(square("a", 0, 0, 1), square("b", 0, 95, 1)), ["t.geojson:3:1", "latitude 95"]),
+        ((GEO,), collection(square("a", 0, 0, 1), square("a", 2, 0, 1)), ["t.geojson:3:1", "duplicate id"]),
+        ((GEO,), collection(OPEN_RING), ["t.geojson:2:1", "bad geometry"]),
+        ((GEO,), collection(square("a", 0, 0, 1))[:-20], ["t.geojson:", "JSON"]),
+        ((GEO,), collection(square("a", 0, 0, 1, value=None)), ["t.geojson:2:1", "`value`"]),
+    ],
+)
+def test_a_bad_file_is_a_located_error(simweft, keys, content, words):
+    simweft.write("t.csv", content)
+    simweft.write("t.geojson", content)
+    errors = simweft.refuses("check", simweft.write("s.toml", network(*keys)))
+    assert [word for word in words if word not in errors] == [], errors
+
+
+@pytest.mark.parametrize(
+    ("keys", "fragment", "word"),
+    [
+        ((sites("count = 2"), '{ kind = "naer", all = true }'), '"naer"', "did you mean `near`"),
+        ((sites("count = 2"), '{ kind = "near", radius = "7 m" }'), '"7 m"', "needs positions"),
+        ((sites("count = 2"), '{ kind = "near", rows = [["site#0", "z"]] }'), '"z"', "no component"),
+        ((sites("count = 3000000"),), "3000000", "max_components"),
+        ((sites("grid = [2, 2], rows = [{ column = 2, row = 0 }]"),), "{ column", "no column 2"),
+        ((sites("count = 2"), "", 'outputs.v = { from = "site.value" }'), '"site.value"', "several"),
+        ((sites("count = 2"), "", 'inputs.v = { to = "site.vlue" }'), '"site.vlue"', "`value`"),
+        (('components.s = { model = "std.Sink" }',), '"std.Sink"', "not a component"),
+    ],
+)
+def test_a_bad_key_is_a_located_error(simweft, keys, fragment, word):
+    text = network(*keys)
+    errors = simweft.refuses("check", simweft.write("s.toml", text))
+    assert errors.startswith(place(text, fragment)), errors
+    assert word in errors
+
+
+def test_life_on_a_torus_follows_the_rule_at_every_step(simweft):
+    cells = 'components.c = { model = "net.Life", grid = [9, 7], params = { density = 0.4 } }'
+    rows = history(simweft, network(cells, '{ kind = "near", grid = 8, wrap = true }', until="6 s"))
+    places = {v["id"]: (v["x"], v["y"]) for _, port, v in rows if port == "lineage"}
+
+    def alive(at):
+        told = {
+            v["id"]: v["values"]["alive"] for time, port, v in rows if port == "attributes" and time <= at
+        }
+        return {places[name] for name, flag in told.items() if flag}
+
+    for time in range(6):
+        before = alive(time)
+        around = [
+            ((x + i) % 9, (y + j) % 7) for x, y in before for i in (-1, 0, 1) for j in (-1, 0, 1) if i or j
+        ]
+        assert before
+        assert alive(time + 1) == {c for c in around if around.count(c) in ((2, 3) if c in before else (3,))}
+
+
+BREEDERS = 'components.b = { model = "net.Breeder", count = 8, params = { death_rate = "0.5 1/s" } }'
+
+
+def test_the_history_replays_growth_and_removal(simweft):
+    outputs = 'outputs.size = { components = "b" }\noutputs.edges = { links = "near" }'
+    rows = history(
+        simweft, network(BREEDERS, '{ kind = "near", random = 2, when = "birth" }', outputs, "4 s")
+    )
+    ever, living, edges = set(), set(), set()
+    for _, port, v in rows:
+        if port == "lineage" and v["event"] == "born":
+            assert v["id"] not in ever
+            assert v["parent"] in living or len(ever) < 8
+            ever.add(v["id"])
+            living.add(v["id"])
+        elif port == "lineage":
+            assert not any(v["id"] in edge for edge in edges)
+            living.remove(v["id"])
+        elif port == "links":
+            assert {v["from"], v["to"]} <= living
+            (edges.add if v["event"] == "born" else edges.remove)((v["kind"], v["from"], v["to"]))
+        elif port in ("size", "edges"):
+            assert v == (len(living) if port == "size" else sum(edge[0] == "near" for edge in edges))
+    assert len(ever) > len(living) > 8
+
+
+def test_runaway_growth_fails_the_run_and_names_the_type(simweft):
+    text = network(BREEDERS, more="max_components = 50", until="1 h")
+    errors = simweft("run", simweft.write("s.toml", text), status=1).stderr
+    assert "the clones of `b` pass the limit of 50 components" in errors
+
+
+def test_describe_shows_a_component(simweft):
+    assert "net.Life" in simweft("describe").stdout.split()
+    assert re.search(r"attributes:\n  alive .*\nlinks:\n  near", simweft("describe", "net.Life").stdout)
+
+
+def test_the_manual_s_components_compile_and_a_wrong_hook_does_not(simweft_path):
+    generated = simweft_path.parents[1] / "src/core/include"
+    if not generated.is_dir():
+        pytest.skip("the program is not in a build tree")
+    (code,) = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/networks.md").read_text(), re.DOTALL)
+    code += """struct Wrong { struct State {}; void step(State) const {} };
+               const auto& wrong = component_type<Wrong>();"""
+    includes = [f"-I{ROOT}/src/{part}/include" for part in ("core", "devs", "network")]
+    command = ["g++", "-std=c++20", "-fsyntax-only", *includes, f"-I{generated}", "-xc++", "-"]
+    errors = subprocess.run(command, input=code, capture_output=True, text=True, check=False).stderr
+    (error,) = [line for line in errors.splitlines() if "error:" in line]
+    assert "void step(State&[, Self<C>&]) const" in error
