@@ -6,7 +6,7 @@
 
 namespace simweft::detail {
 
-Post::Post() {
+Post::Post(Routes& routes) : routes_(routes) {
   // The first positions stand for a model with no letters.
   while (letters.size() <= Block::awake) letters.push({});
   chunks_.emplace_back(1024);
@@ -38,7 +38,7 @@ void Post::forward(Target target, const void* payload) {
   switch (target.sort()) {
     case Target::Sort::group: {
       auto& group = target.object<Routes::Group>();
-      if (group.stale) routes_->refresh(group);
+      if (group.stale) routes_.refresh(group);
       for (const Target member : group.targets) deliver(member, payload);
       return;
     }
@@ -50,7 +50,7 @@ void Post::forward(Target target, const void* payload) {
     case Target::Sort::outside:
       return outgoing.push({payload, 0, target.number()});
     case Target::Sort::stale:
-      return deliver(routes_->resolve(target.number()), payload);
+      return deliver(routes_.resolve(target.number()), payload);
     default:
       return;
   }

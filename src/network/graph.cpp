@@ -53,6 +53,20 @@ void Graph::reserve(std::span<const Pair> pairs) {
   }
 }
 
+void Graph::add_all(std::span<const Pair> pairs) {
+  reserve(pairs);
+  // The far ends lie anywhere in memory, so each row is fetched ahead, and then the place of its next edge.
+  constexpr std::size_t ahead = 16;
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    if (i + 2 * ahead < pairs.size()) {
+      __builtin_prefetch(&arriving(pairs[i + 2 * ahead].to));
+      const Row& row = arriving(pairs[i + ahead].to);
+      __builtin_prefetch(edges_.data() + row.first + row.size);
+    }
+    add(pairs[i]);
+  }
+}
+
 void Graph::remove(std::uint32_t link) {
   const Pair pair = links_[link];
   erase(out_[pair.from], 2 * link);

@@ -51,6 +51,11 @@ void Linker::check_room(const Channel& channel, std::size_t more) const {
 
 std::uint32_t Linker::add(Channel& channel, Pair pair, const Value& ends) {
   const std::uint32_t link = channel.graph.add(pair);
+  furnish(channel, link, ends);
+  return link;
+}
+
+void Linker::furnish(Channel& channel, std::uint32_t link, const Value& ends) {
   if (link < channel.delays.size()) channel.delays[link] = channel.kind->delay;
   if (channel.ends) {
     channel.ends->resize(2 * channel.graph.links().size());
@@ -64,7 +69,6 @@ std::uint32_t Linker::add(Channel& channel, Pair pair, const Value& ends) {
     world_.search.forget();
     history_.tell(LinkEvent::born, channel, link);
   }
-  return link;
 }
 
 void Linker::link(Channel& channel, Pair pair, const Value& ends) {
@@ -139,8 +143,13 @@ void Linker::apply(Rule& rule) {
   Graph& graph = rule.channel.graph;
   if (graph.size() > 0) std::erase_if(pairs, [&](Pair pair) { return graph.find(pair).has_value(); });
   check_room(rule.channel, pairs.size());
-  if (starting_) graph.reserve(pairs);
-  for (const Pair pair : pairs) add(rule.channel, pair, rule.spec.params);
+  if (!starting_) {
+    for (const Pair pair : pairs) add(rule.channel, pair, rule.spec.params);
+    return;
+  }
+  auto link = static_cast<std::uint32_t>(graph.size());
+  graph.add_all(pairs);
+  for (; link < graph.size(); ++link) furnish(rule.channel, link, rule.spec.params);
 }
 
 void Linker::tidy(const Rule& rule, std::vector<Pair>& pairs) const {

@@ -36,6 +36,8 @@ class Linker {
   };
 
   std::uint32_t add(Channel& channel, Pair pair, const Value& ends);
+  /// Gives a new link its delay and its ends, and tells of it.
+  void furnish(Channel& channel, std::uint32_t link, const Value& ends);
   void check_room(const Channel& channel, std::size_t more) const;
   void add_listed(const Rule& rule);
   void apply(Rule& rule);

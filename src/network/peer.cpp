@@ -26,10 +26,10 @@ const Attribute& Peer::require(std::string_view attribute) const {
               suggest(attribute, pool().type->settable().member_names(), "attributes"));
 }
 
-void Peer::wrong_type() const {
-  throw Error(
-      fmt::format("read {}, which is a `{}`, as a component of another type", in_quotes(id()), type_name()),
-      "ask is<T>() first, or read it by name with number() or value()");
+void Peer::wrong_type(const World& world, Slot slot) {
+  throw Error(fmt::format("read {}, which is a `{}`, as a component of another type",
+                          in_quotes(world.id(slot)), world.pool_of(slot).population->name),
+              "ask is<T>() first, or read it by name with number() or value()");
 }
 
 std::optional<std::uint32_t> Paths::hops_to(Peer other) const {

@@ -60,6 +60,8 @@ World::World(const Plan& network_plan, const Random& random) : plan(network_plan
         pools.emplace_back(Pool{type.model.identity, population.states->clone(), population.states->clone(),
                                 population.models->clone(), &population, &type});
     for (const KindUse& use : type.kinds) pool.channels.push_back(&channels[plan.kind(use.name)]);
+    pool.first_slot = static_cast<Slot>(places.size());
+    pool.founders = static_cast<std::uint32_t>(population.size());
     pool.tapped.resize(type.outputs.size());
     pool.roll.residents.reserve(population.size());
     const Random numbered = random.derive(population.name + '#');
@@ -97,6 +99,7 @@ Slot World::admit(std::uint32_t pool_number) {
   roll.residents.push_back(resident(slot));
   ++roll.changes;
   search.forget();
+  shortcut = {};
   return slot;
 }
 
@@ -115,6 +118,7 @@ void World::dismiss(Slot slot) {
   identities[slot] = {};
   free_slots.push_back(slot);
   search.forget();
+  shortcut = {};
 }
 
 Slot World::find(const std::string& id) const {
@@ -172,11 +176,11 @@ void World::rewire(Channel& channel, Pair pair, bool add, Value end) {
 
 void World::collect_outputs() {
   const ComponentType& type = *pool_of(current).type;
-  for (const detail::Letter& letter : letters.outgoing) {
+  for (const detail::Letter& letter : letters->outgoing) {
     on_output(current, letter.port, type.outputs[letter.port].to_value(letter.payload));
   }
-  letters.outgoing.truncate(0);
-  letters.clear();
+  letters->outgoing.truncate(0);
+  letters->clear();
 }
 
 BreadthFirst& World::search_from(Slot root, const Channel* channel) {
@@ -221,6 +225,7 @@ void World::restore(const Value& saved) {
     throw Error("the saved state is that of another network");
   }
   search.forget();
+  shortcut = {};
   assign(tag, saved.at("tag"));
   assign(places, saved.at("places"));
   assign(identities, saved.at("identities"));

@@ -6,8 +6,8 @@
 #include "simweft/simulators/devs.hpp"
 #include "simweft/simulators/federation.hpp"
 #include "simweft/simulators/fmu.hpp"
-#include "simweft/simulators/ode.hpp"
 #include "simweft/simulators/network.hpp"
+#include "simweft/simulators/ode.hpp"
 #include "simweft/simulators/process.hpp"
 #include "simweft/simulators/table.hpp"
 

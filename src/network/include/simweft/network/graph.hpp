@@ -52,6 +52,8 @@ class Graph {
   std::uint32_t add(Pair pair);
   /// Lets add() take all of `pairs` without moving a list twice or leaving spare room.
   void reserve(std::span<const Pair> pairs);
+  /// Adds many links at once to a graph from which none has been removed, so their numbers follow on.
+  void add_all(std::span<const Pair> pairs);
   void remove(std::uint32_t link);
 
   std::size_t size() const { return links_.size() - free_.size(); }

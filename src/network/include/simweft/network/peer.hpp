@@ -34,6 +34,10 @@ class Peer {
   /// These two throw an Error unless it is a C.
   template <class C>
   const typename C::State& state() const {
+    using Cell = typename StoreOf<typename C::State>::Cell;
+    const Shortcut& shortcut = world_->shortcut;
+    if (slot_ - shortcut.first < shortcut.size && shortcut.identity == &typeid(C)) [[likely]]
+      return static_cast<const Cell*>(shortcut.states)[slot_ - shortcut.first].object;
     return object<C, typename C::State>(*pool().shown);
   }
   template <class C>
@@ -52,12 +56,13 @@ class Peer {
  private:
   const Pool& pool() const { return world_->pool_of(slot_); }
   const Attribute& require(std::string_view attribute) const;
-  [[noreturn]] void wrong_type() const;
+  /// Takes no `this`, which lets a Peer stay in registers.
+  [[noreturn]] static void wrong_type(const World& world, Slot slot);
 
   template <class C, class T>
   const T& object(const Store& store) const {
     if (!is<C>()) [[unlikely]]
-      wrong_type();
+      wrong_type(*world_, slot_);
     return StoreOf<T>::of(store).cells[world_->places[slot_].index].object;
   }
 

@@ -62,7 +62,7 @@ class Self : public AnySelf {
     std::uint32_t position = 0;
     detail::for_each_port(out, [&](auto& port) {
       using Sort = detail::Target::Sort;
-      port.bind(world.letters,
+      port.bind(*world.letters,
                 detail::Target(pool.tapped[position] ? Sort::outside : Sort::nowhere, position));
       ++position;
     });

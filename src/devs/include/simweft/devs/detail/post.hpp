@@ -25,9 +25,7 @@ struct Letter {
 /// reuses.
 class Post {
  public:
-  explicit Post(Routes& routes) : Post() { routes_ = &routes; }
-  /// For messages that all go outside.
-  Post();
+  explicit Post(Routes& routes);
   Post(const Post&) = delete;
   Post& operator=(const Post&) = delete;
   ~Post() { clear(); }
@@ -82,7 +80,7 @@ class Post {
   void release();
   void forward(Target target, const void* payload);
 
-  Routes* routes_ = nullptr;
+  Routes& routes_;
   std::byte* start_ = nullptr;
   std::byte* free_ = nullptr;
   std::byte* limit_ = nullptr;

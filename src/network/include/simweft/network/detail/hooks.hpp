@@ -46,12 +46,16 @@ void call_each(World& world, Pool& pool, std::span<const Resident> residents, co
   Self<C> self(world, pool);
   const auto* models = StoreOf<C>::of(*pool.models).cells.data();
   auto* states = StoreOf<typename C::State>::of(*pool.states).cells.data();
+  // The founders keep their places until the first removal.
+  const bool intact = pool.roll.size() == pool.roll.next_number;
+  world.shortcut = {&typeid(C), StoreOf<typename C::State>::of(*pool.shown).cells.data(), pool.first_slot,
+                    intact ? pool.founders : 0};
   for (const Resident& resident : residents) {
     if (resident.slot == no_slot) continue;
     world.current = resident.slot;
     Hook::call(models[resident.index].object, states[resident.index].object, self, inputs...);
     if constexpr (detail::port_count<detail::Out<C>> > 0) {
-      if (!world.letters.outgoing.empty()) world.collect_outputs();
+      if (!world.letters->outgoing.empty()) world.collect_outputs();
     }
   }
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "simweft/core/random.hpp"
+#include "simweft/devs/detail/lone_post.hpp"
 #include "simweft/devs/event_list.hpp"
 #include "simweft/network/plan.hpp"
 
@@ -111,6 +112,9 @@ struct Pool {
   const Population* population = nullptr;
   const ComponentType* type = nullptr;
   Roll roll;
+  /// The slots of those with which the network starts.
+  Slot first_slot = 0;
+  std::uint32_t founders = 0;
   /// For each kind that the type declares.
   std::vector<Channel*> channels;
   /// For each output port: whether the network's outputs use it.
@@ -143,6 +147,15 @@ struct Requests {
   std::vector<Rewire> rewires;
   std::vector<std::pair<Slot, Point>> moves;
   std::vector<ComponentRef> removals;
+};
+
+/// A run of slots whose components are of one C++ type, with their shown states side by side in the same
+/// order. It spares the most common read of a neighbour every look-up.
+struct Shortcut {
+  const std::type_info* identity = nullptr;
+  const void* states = nullptr;
+  Slot first = 0;
+  std::uint32_t size = 0;
 };
 
 struct World {
@@ -183,6 +196,7 @@ struct World {
   Tag tag;
   /// The component whose hook is running.
   Slot current = no_slot;
+  Shortcut shortcut;
   std::vector<Place> places;
   std::vector<Identity> identities;
   std::vector<Slot> free_slots;
@@ -202,7 +216,7 @@ struct World {
   std::uint32_t input_port = 0;
   const Value* input_value = nullptr;
   /// What the hook at work has sent on its output ports.
-  detail::Post letters;
+  std::shared_ptr<detail::Post> letters = detail::make_lone_post();
   std::function<void(Slot sender, std::uint32_t port, const Value& value)> on_output;
 };
 
