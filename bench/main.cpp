@@ -25,6 +25,8 @@ std::vector<Workload> workloads() {
       {"phold", {"NODES", "SECONDS"}, phold},
       {"life", {"SIDE", "GENERATIONS"}, life},
       {"grow", {"MEMBERS", "sync|async"}, grow},
+      {"radius", {"COMPONENTS"}, connect_by_radius},
+      {"average", {"SIDE", "STEPS"}, average},
       {"ring", {"SIMULATORS", "HOPS"}, ring},
       {"ring-mpi", {"SIMULATORS", "HOPS"}, ring_mpi},
       {"fan", {"SIMULATORS", "HOPS"}, fan},

@@ -45,6 +45,8 @@ Figures busy(const Arguments& arguments);
 Figures step_fmu(const Arguments& arguments);
 Figures record(const Arguments& arguments);
 Figures replicate(const Arguments& arguments);
+Figures connect_by_radius(const Arguments& arguments);
+Figures average(const Arguments& arguments);
 Figures ode(const Arguments& arguments);
 
 }  // namespace simweft::bench
