@@ -108,7 +108,7 @@ def test_faster_decoys_save_the_ship_more_often_with_either_motion(simweft):
 
 
 def test_the_least_speed_lies_where_survival_crosses_the_target(simweft):
-    answer = ask(simweft, "solve")
+    answer = ask(simweft, "solve", "--set", "solve.tolerance=0.3")
     assert answer["unit"] == "m/s" and 3 < answer["low"] <= answer["value"] <= answer["high"] < 15
     speeds = [0.9 * answer["low"], 1.1 * answer["high"]]
     points = ask(simweft, "study", "--seed", 99, "--set", f"study.factors.decoy_speed={speeds}")["points"]
