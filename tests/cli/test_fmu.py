@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from fmus import EXCHANGE, IMPACTS, altered, fmu, run, sample, series
-from scenarios import link, place, problems, scenario
+from scenarios import link, place, scenario
 
 # Those in which the FMU's events are seen at their own times, then all.
 EVENT_MODES = [(3, ""), (2, EXCHANGE), (3, EXCHANGE)]
@@ -62,7 +62,7 @@ def test_an_error_gives_one_message_and_keeps_earlier_results(simweft, version, 
     done = run(simweft, fmu("m", sample(simweft, version), "0.4 s", keys), until="9 s", status=1)
     assert json.loads(done.stdout)["status"] == "failed"
     assert done.stderr.count("the ball has burst") == 1
-    assert len(problems(done.stderr)) == 1
+    assert sum(line.startswith("m") for line in done.stderr.splitlines()) == 1
     assert 2.8 <= series(simweft, "h")[-1][0] <= 3.2
 
 

@@ -49,7 +49,8 @@ class Spring(Fmi3SlaveBase, ModelExchange):
         super().__init__(**keys)
         self.time, self.x, self.v, self.dx, self.dv = 0.0, 1.0, 0.0, 0.0, 0.0
         def add(name, causality, **more):
-            self.register_variable(Float64(name, causality=causality, variability=Fmi3Variability.continuous, **more))
+            more["variability"] = Fmi3Variability.continuous
+            self.register_variable(Float64(name, causality=causality, **more))
         add("time", Fmi3Causality.independent)
         add("x", Fmi3Causality.output, initial=Fmi3Initial.exact)
         add("v", Fmi3Causality.output, initial=Fmi3Initial.exact)

@@ -1,4 +1,4 @@
-"""The Modelica Association's Reference FMUs, which SIMWEFT_REFERENCE_FMUS holds in the folders 2.0 and 3.0."""
+"""The Modelica Association's Reference FMUs, which SIMWEFT_REFERENCE_FMUS holds in 2.0/ and 3.0/."""
 
 import csv
 import json

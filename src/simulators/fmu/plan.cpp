@@ -156,7 +156,8 @@ Slot Plan::slot_of(const Variable& variable) const {
       throw Error(fmt::format("the FMU does not say how long `{}` is", variable.name));
     }
     const std::size_t length = slot.shape.emplace_back(reference ? lengths_.at(*reference) : size);
-    if (length > most_elements || (slot.size *= length) > most_elements) {
+    slot.size *= length;
+    if (length > most_elements || slot.size > most_elements) {
       throw Error(fmt::format("`{}` has more than the limit of {} elements", variable.name, most_elements));
     }
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "simweft/bus/monitor.hpp"
 #include "support/conformance.hpp"
 #include "support/errors.hpp"
