@@ -73,7 +73,7 @@ double oscillate_in_scenario(std::size_t states, Time until) {
   }
   Monitor monitor;
   const Scenario scenario(ScenarioFile("ode.toml", text), {}, monitor);
-  return Run(scenario, monitor).execute().result.measures.front().value.number();
+  return Run(scenario, monitor).execute().result.measures.front().value.value();
 }
 
 double oscillate_in_cvode(sunindextype states, std::int64_t seconds) {
