@@ -53,7 +53,7 @@ Conversion table_conversion(const Setting& table, const Type& from, const Type& 
     }
     translations[entry.key] = read_setting(entry, to, problems).value_or(Value());
   }
-  const auto translate = [translations = std::move(translations), to](const Value& value) {
+  auto translate = [translations = std::move(translations), to](const Value& value) {
     const std::string key = spelling(value);
     if (const auto found = translations.find(key); found != translations.end()) return found->second;
     if (to.kind == Kind::enumeration && to.find(key) != nullptr) return conform(Value(key), to);
