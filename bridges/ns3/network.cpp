@@ -20,7 +20,6 @@
 #include "simweft/core/error.hpp"
 
 namespace simweft::ns3_bridge {
-namespace {
 
 using ns3::CreateObject;
 using ns3::Ptr;
@@ -193,8 +192,6 @@ class Set {
   ns3::EventId timer_;
   bool keyed_ = false;
 };
-
-}  // namespace
 
 class Network::World {
  public:
