@@ -21,6 +21,7 @@ Value declare(const Type& type) {
   if (type.kind == Kind::enumeration) keys.push_back({"names", to_value(type.member_names())});
   if (type.kind == Kind::record) {
     std::vector<Field> fields;
+    fields.reserve(type.members.size());
     for (const Member& member : type.members) fields.push_back({member.name, declare(member.type)});
     keys.push_back({"fields", Value::record(std::move(fields))});
   }

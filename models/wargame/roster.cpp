@@ -89,6 +89,7 @@ class Roster::Reader {
   static auto& look_up(const Map& map, const UnitRow& row, const char* column, const std::string& name) {
     if (const auto found = map.find(name); found != map.end()) return *found->second;
     std::vector<std::string> known;
+    known.reserve(map.size());
     for (const auto& entry : map) known.emplace_back(entry.first);
     std::ranges::sort(known);
     refuse(row, fmt::format("whose `{}` is the unknown {}; {}", column, in_quotes(name),
