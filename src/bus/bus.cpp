@@ -15,7 +15,7 @@ class Bus::Impl {
   Impl(CouplingScheme& scheme, Monitor& monitor, BusOptions options)
       : system_(scheme, monitor, options.max_microsteps) {
     if (options.ranks != nullptr) {
-      controller_ = std::make_unique<bus::RankController>(system_, *options.ranks);
+      controller_ = std::make_unique<bus::RankController>(system_, *options.ranks, options.carrier);
     } else {
       controller_ = std::make_unique<bus::LocalController>(system_, options);
     }

@@ -46,7 +46,7 @@ std::string link_hint(const Participant& sender, const Type& from, const Type& t
 }  // namespace
 
 std::uint32_t CouplingScheme::add(std::string name, std::unique_ptr<Simulator> simulator, Duration step,
-                                  unsigned rank) {
+                                  unsigned rank, bool hidden) {
   if (name.empty() || name.find('.') != std::string::npos) {
     throw Error(fmt::format("{} cannot name a simulator", in_quotes(name)), "use a name without a dot");
   }
@@ -55,7 +55,7 @@ std::uint32_t CouplingScheme::add(std::string name, std::unique_ptr<Simulator> s
   if (!positions_.emplace(name, position).second) {
     throw Error(fmt::format("there are two simulators called `{}`", name));
   }
-  participants_.push_back({std::move(name), std::move(simulator), step, false, rank});
+  participants_.push_back({std::move(name), std::move(simulator), step, hidden, rank});
   return position;
 }
 

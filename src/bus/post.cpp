@@ -32,7 +32,9 @@ void Post::swap(const std::function<void(unsigned)>& idle) {
   for (unsigned rank = 0; rank < letters_.size(); ++rank) {
     if (rank == ranks_.self()) continue;
     while (arrived_[rank].empty()) {
-      wait_until([&] { return !arrived_[rank].empty() || collect(rank); }, [&] { idle(rank); });
+      wait_until(
+          [&] { return !arrived_[rank].empty() || collect(rank) || (ranks_.linger(rank), collect(rank)); },
+          [&] { idle(rank); });
     }
     letters_[rank].swap(arrived_[rank].front());
     arrived_[rank].pop();

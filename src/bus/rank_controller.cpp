@@ -6,7 +6,7 @@
 
 namespace simweft::bus {
 
-RankController::RankController(System& system, Ranks& ranks)
+RankController::RankController(System& system, Ranks& ranks, Carrier* carrier)
     : system_(system),
       self_(ranks.self()),
       size_(ranks.size()),
@@ -27,14 +27,19 @@ RankController::RankController(System& system, Ranks& ranks)
   for (const Route& route : system.wiring.routes()) {
     if (is_local(route.receiver) && !is_local(route.sender)) inward_.push_back(route);
   }
+  if (carrier != nullptr) windows_.emplace(system, *carrier, homes_, self_);
 }
 
 /// Where a rank has left or died, there is no settling with the others.
 template <class Work>
 void RankController::unless_lost(Work work) {
   try {
-    system_.attempt(work);
+    work();
+  } catch (const Interrupted&) {
+    if (windows_) windows_->abandon();
+    system_.interrupted = true;
   } catch (const Error&) {
+    if (windows_) windows_->abandon();
     system_.interrupted = false;
     system_.halt({system_.reached, 0, current_run_error({}, system_.reached)});
   }
@@ -53,7 +58,12 @@ void RankController::take_turns() {
   // What stops one rank goes out in its next letter. Only what all know may end the loop, or one would be
   // left waiting for the others.
   for (Tag floor = exchange(); !system_.halted && !system_.interrupted; floor = exchange()) {
+    if (windows_) floor = std::min(floor, windows_->opening());
     const bool over = floor >= system_.end();
+    if (windows_ && !over) {
+      horizons_.compute(earliest_);
+      windows_->open(horizons_);
+    }
     system_.attempt([&] {
       if (system_.reach(floor)) advance(floor);
     });
@@ -101,7 +111,7 @@ void RankController::read_status(std::string_view& in) {
 void RankController::wait_for(unsigned rank, bool watchful) {
   // When a rank dies, `mpirun` asks the others to stop and kills them a second later. The results have to say
   // so before then.
-  if (system_.monitor.interrupted() && ++overdue_ > 300ms / Monitor::patience) {
+  if (!windows_ && system_.monitor.interrupted() && ++overdue_ > 300ms / Monitor::patience) {
     std::vector<std::string_view> names;
     for (const StationId id : residents_[rank]) names.emplace_back(*system_.names[id]);
     throw Error(fmt::format("rank {} ({}) has died or does not answer", rank, fmt::join(names, ", ")));
@@ -140,12 +150,14 @@ bool RankController::agree() {
 /// Returns the least tag at which a station of any rank is due.
 Tag RankController::exchange() {
   // The inbox of another rank's station holds what is about to be sent there, so it counts here until then.
+  if (windows_) windows_->dispatch(lockstep_.entries());
   Tag floor = never_tag;
   std::size_t senders = 0;
   for (StationId id = 0; id < homes_.size(); ++id) {
     const Station& station = system_.stations[id];
-    floor = std::min(floor, is_local(id) ? station.due() : station.inbox().first());
-    earliest_[id] = is_local(id) ? station.earliest_output() : station.inbox().first().after({});
+    const Tag input = std::min(station.inbox().first(), windows_ ? windows_->flying(id) : never_tag);
+    floor = std::min(floor, is_local(id) ? station.due() : input);
+    earliest_[id] = is_local(id) ? station.earliest_output() : input.after({});
     if (earliest_[id] != never_tag) ++senders;
   }
   const auto write = [&](unsigned rank, std::string& out) {
@@ -153,14 +165,16 @@ Tag RankController::exchange() {
     for (StationId id = 0; id < homes_.size(); ++id) {
       if (earliest_[id] != never_tag) letter::put_all(out, id, earliest_[id]);
     }
+    if (windows_) windows_->write(rank, out);
     write_traffic(rank, out);
   };
-  const auto read = [&](unsigned, std::string_view& in) {
+  const auto read = [&](unsigned rank, std::string_view& in) {
     floor = std::min(floor, letter::take<Tag>(in));
     for (auto left = letter::take<std::size_t>(in); left > 0; --left) {
       Tag& earliest = earliest_.at(letter::take<StationId>(in));
       earliest = std::min(earliest, letter::take<Tag>(in));
     }
+    if (windows_) windows_->read(rank, in);
     read_traffic(in);
   };
   correspond(write, read, true);
@@ -206,8 +220,9 @@ void RankController::advance(Tag floor) {
   for (; !batches_.empty() && batches_.front().first < floor; batches_.pop())
     backlog_ -= batches_.front().second;
 
+  if (windows_) windows_->await(floor);
   const Clock::time_point begin = Clock::now();
-  const Tag limit = horizon();
+  const Tag limit = windows_ ? windows_->end() : horizon();
   lockstep_.reschedule();
   const Clock::duration slice = 50us + 10 * (Clock::now() - begin);
   std::vector<Entry>& entries = lockstep_.entries();
@@ -222,7 +237,7 @@ void RankController::advance(Tag floor) {
     lockstep_.step();
     // A turn that went on while another rank waits would keep that rank from its inputs.
     if (const Clock::time_point now = Clock::now(); now > look) {
-      if (now - begin > longest_turn || post_.awaited()) break;
+      if (now - begin > longest_turn || (!windows_ && post_.awaited())) break;
       look = now + slice;
     }
   }

@@ -5,6 +5,7 @@
 #include "lockstep.hpp"
 #include "post.hpp"
 #include "simweft/bus/horizons.hpp"
+#include "windows.hpp"
 
 namespace simweft::bus {
 
@@ -14,9 +15,11 @@ namespace simweft::bus {
 /// which anything could come from another rank. Then each sends every other one letter, with the deliveries
 /// for that rank and with how soon its stations could send again, from which all work out the same horizons.
 /// Letters to rank 0 also hold the entries, which it commits.
+///
+/// With a carrier, that takes the deliveries, and all ranks run to the end of one window.
 class RankController final : public Controller {
  public:
-  RankController(System& system, Ranks& ranks);
+  RankController(System& system, Ranks& ranks, Carrier* carrier);
 
   void run() override;
   void finish() override;
@@ -46,6 +49,7 @@ class RankController final : public Controller {
   Post post_;
   Lockstep lockstep_;
   Horizons horizons_;
+  std::optional<Windows> windows_;
   /// The rank of each station, and the stations of each rank.
   std::vector<unsigned> homes_;
   std::vector<std::vector<StationId>> residents_;

@@ -49,7 +49,8 @@ void wait_until(const std::function<bool()>& ready, const std::function<void()>&
 
 std::string next_letter(Ranks& ranks, unsigned from) {
   std::string letter;
-  wait_until([&] { return ranks.receive(from, letter); });
+  wait_until(
+      [&] { return ranks.receive(from, letter) || (ranks.linger(from), ranks.receive(from, letter)); });
   return letter;
 }
 

@@ -57,9 +57,10 @@ void print_run_json(const Run::Stored& stored) {
 }
 
 void print_run_text(const Run::Stored& stored, const std::string& path) {
-  if (stored.run == 0) return;
   const Outcome& outcome = stored.result.outcome;
-  fmt::print("run {} in {}: {} at {}", stored.run, path, to_string(outcome.status), to_string(outcome.time));
+  if (stored.run == 0 && outcome.status != Status::finished) return;
+  if (stored.run != 0) fmt::print("run {} in {}: ", stored.run, path);
+  fmt::print("{} at {}", to_string(outcome.status), to_string(outcome.time));
   if (outcome.undelivered != 0) fmt::print(", {} undelivered", outcome.undelivered);
   fmt::print("{}\n", outcome.status == Status::finished ? ", digest " + outcome.digest : "");
   std::vector<std::vector<std::string>> rows;
@@ -93,14 +94,18 @@ RunOptions run_options(const Arguments& arguments) {
       .replication = static_cast<std::uint64_t>(arguments.integer("--replication", 0).value_or(0)),
       .threads = threads_of(arguments).value_or(1),
       .ranks = arguments.ranks,
-      .debug = debug_window(arguments)};
+      .debug = debug_window(arguments),
+      .rti = rti_of(arguments)};
+  if (options.rti && options.threads > 1)
+    throw InputError({{"--threads"}, "each federate has one thread of its own", "leave out --threads"});
   if (options.ranks != nullptr && options.threads > 1) {
     throw InputError(
         {{"--threads"}, "a run with --mpi has one thread on each rank", "start more ranks instead"});
   }
-  if (options.ranks != nullptr && options.debug) {
-    throw InputError(
-        {{"--debug"}, "a debug trace is kept in one process", "leave out --mpi: the result is the same"});
+  if ((options.ranks != nullptr || options.rti) && options.debug) {
+    throw InputError({{"--debug"},
+                      "a debug trace is kept in one process",
+                      fmt::format("leave out {}: the result is the same", options.rti ? "--rti" : "--mpi")});
   }
   return options;
 }
@@ -119,6 +124,10 @@ Run::Stored make_run(const Arguments& arguments) {
   // The file is opened only once the input is known to be good, and outlives the run that streams to it.
   std::optional<ResultsWriter> writer;
   Run run(scenario, monitor, options);
+  if (const auto keeper = run.keeper()) {
+    print_error(fmt::format("the {} writes the results file", *keeper));
+    return {.result = run.execute().result};
+  }
   return run.execute(writer.emplace(results_path(arguments), &monitor));
 }
 
@@ -154,6 +163,7 @@ Command run_command() {
           running_flags(
               "How many simulators may work at the same time (default: 1)",
               {{"--replication", "N", "Draw the random numbers of this replication of a study"},
+               {"--only", "NAME", "With --rti: run only this simulator or group here", Flag::Count::repeated},
                {"--debug", "FROM..TO", "Print and keep the deliveries, drops and states at these times"}}),
           run_scenario, assist_run};
 }

@@ -1,6 +1,7 @@
 #include "scenario_flags.hpp"
 
 #include <filesystem>
+#include <sstream>
 
 namespace simweft::cli {
 
@@ -20,6 +21,7 @@ std::vector<Flag> running_flags(const std::string& threads_help, const std::vect
       {"-o,--output", "FILE", "The results file to add to (default: the scenario's name with .db)"},
       {"--threads", "N", threads_help},
       {"--mpi", "", "Under mpirun: share the work between the ranks"},
+      {"--rti", "ADDRESS", "Run each simulator as a federate on this HLA RTI, such as rti://127.0.0.1:14321"},
       {"--json", "", "Print one JSON object"},
   });
   flags.insert(flags.end(), more.begin(), more.end());
@@ -42,6 +44,20 @@ std::vector<Override> overrides_of(const Arguments& arguments) {
 
 Scenario load_scenario(const Arguments& arguments, Monitor& monitor) {
   return {ScenarioFile(*arguments.text("SCENARIO")), overrides_of(arguments), monitor};
+}
+
+std::optional<RtiOptions> rti_of(const Arguments& arguments) {
+  const std::optional<std::string> address = arguments.text("--rti");
+  RtiOptions rti{.address = address.value_or(""), .wants_results = arguments.has("--output")};
+  for (const std::string& names : arguments.all("--only")) {
+    std::istringstream list(names + ",");
+    for (std::string name; std::getline(list, name, ',');) rti.only.push_back(name);
+  }
+  if (!address && !rti.only.empty())
+    throw InputError({{"--only"}, "only a federate runs apart from the others", "add --rti ADDRESS"});
+  if (address && arguments.has("--mpi"))
+    throw InputError({{"--rti"}, "it does not go with --mpi", "leave out one of them"});
+  return address ? std::optional(rti) : std::nullopt;
 }
 
 std::string results_path(const Arguments& arguments) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "command.hpp"
-#include "simweft/scenario/scenario.hpp"
+#include "simweft/scenario/run.hpp"
 
 namespace simweft::cli {
 
@@ -20,5 +20,8 @@ Scenario load_scenario(const Arguments& arguments, Monitor& monitor);
 /// -o, or else the scenario's name with .db in the current folder.
 std::string results_path(const Arguments& arguments);
 std::optional<unsigned> threads_of(const Arguments& arguments);
+
+/// What --rti and --only ask for.
+std::optional<RtiOptions> rti_of(const Arguments& arguments);
 
 }  // namespace simweft::cli

@@ -30,7 +30,8 @@ RtiPlugin load_rti_plugin() {
   const auto path = chosen != nullptr && *chosen != 0
                         ? std::filesystem::absolute(chosen)
                         : std::filesystem::path(library.dli_fname).replace_filename("libsimweft-rti.so");
-  const std::string hint = "set SIMWEFT_RTI_ROOT to where your RTI is installed and build again; see docs/hla.md";
+  const std::string hint =
+      "set SIMWEFT_RTI_ROOT to where your RTI is installed and build again; see docs/hla.md";
   if (!std::filesystem::exists(path))
     throw InputError({{"--rti"}, "there is no plug-in for an RTI at " + path.string(), hint});
   // RTIs leave threads behind, so it is never unloaded.
@@ -38,7 +39,8 @@ RtiPlugin load_rti_plugin() {
   const auto find = [&]<class Function>(Function& function, const char* name) {
     function = reinterpret_cast<Function>(module == nullptr ? nullptr : ::dlsym(module, name));
     if (function == nullptr)
-      throw InputError({{"--rti"}, fmt::format("cannot load the plug-in for the RTI: {}", ::dlerror()), hint});
+      throw InputError(
+          {{"--rti"}, fmt::format("cannot load the plug-in for the RTI: {}", ::dlerror()), hint});
   };
   RtiPlugin plugin;
   find(plugin.call, "simweft_rti1_call");
@@ -83,7 +85,8 @@ class PluginLink final : public RtiLink {
       paths.push_back(fmt::format("{}/module{}.xml", folder.path(), paths.size()));
       if (!(std::ofstream(paths.back()) << module << std::flush)) throw Error("cannot write " + paths.back());
     }
-    SimweftRecord record = with_texts({.name = bytes_of(joining.federation), .tag = bytes_of(joining.federate)}, paths);
+    SimweftRecord record =
+        with_texts({.name = bytes_of(joining.federation), .tag = bytes_of(joining.federate)}, paths);
     record.time_type = joining.time_type == TimeType::integer64 ? simweft_integer_time : simweft_real_time;
     const auto as = [&](SimweftService service) {
       record.what = service;
@@ -99,8 +102,9 @@ class PluginLink final : public RtiLink {
       if (status == simweft_done) break;
       if (Clock::now() < give_up) continue;
       if (status == simweft_missing) refuse();
-      throw Error(fmt::format("the federation {} has a federate {} already", joining.federation, joining.federate),
-                  "end the run that uses it, or give this one another `federation.name`");
+      throw Error(
+          fmt::format("the federation {} has a federate {} already", joining.federation, joining.federate),
+          "end the run that uses it, or give this one another `federation.name`");
     }
     federation_ = joining.federation;
     orders_by_time_ = joining.orders_by_time;
@@ -118,7 +122,9 @@ class PluginLink final : public RtiLink {
 
   Handle object_class(const std::string& name) override { return named(simweft_object_class, 0, name); }
   Handle attribute(Handle of, const std::string& name) override { return named(simweft_attribute, of, name); }
-  Handle interaction_class(const std::string& name) override { return named(simweft_interaction_class, 0, name); }
+  Handle interaction_class(const std::string& name) override {
+    return named(simweft_interaction_class, 0, name);
+  }
   Handle parameter(Handle of, const std::string& name) override { return named(simweft_parameter, of, name); }
 
   void publish_objects(Handle of, std::span<const Handle> attributes) override {
@@ -128,16 +134,19 @@ class PluginLink final : public RtiLink {
   void subscribe_objects(Handle of, std::span<const Handle> attributes) override {
     call(with_fields({.what = simweft_subscribe_objects, .subject = of}, attributes));
   }
-  void publish_interactions(Handle of) override { 
+  void publish_interactions(Handle of) override {
     call({.what = simweft_publish_interactions, .subject = of});
     if (orders_by_time_) call({.what = simweft_order_interactions, .subject = of});
   }
-  void subscribe_interactions(Handle of) override { call({.what = simweft_subscribe_interactions, .subject = of}); }
+  void subscribe_interactions(Handle of) override {
+    call({.what = simweft_subscribe_interactions, .subject = of});
+  }
 
   void reserve_name(const std::string& name) override { named(simweft_reserve_name, 0, name); }
   Handle register_object(Handle of, const std::string& name) override {
     const Handle object = named(simweft_register_object, of, name);
-    if (orders_by_time_) call(with_fields({.what = simweft_order_attributes, .object = object}, published_[of]));
+    if (orders_by_time_)
+      call(with_fields({.what = simweft_order_attributes, .object = object}, published_[of]));
     return object;
   }
   void update(Handle object, const Payload& payload) override {
@@ -183,7 +192,8 @@ class PluginLink final : public RtiLink {
     // Portico does not wait for less than a second, and OpenRTI not at all once its server is gone.
     const Clock::time_point begin = Clock::now();
     for (Clock::duration waited{};; waited = Clock::now() - begin) {
-      call({.what = simweft_poll, .real = std::max(0.0, std::chrono::duration<double>(patience - waited).count())});
+      call({.what = simweft_poll,
+            .real = std::max(0.0, std::chrono::duration<double>(patience - waited).count())});
       if (result_.what != simweft_no_callback) return event();
       if (Clock::now() >= begin + patience) return std::nullopt;
       if (waited > 0ns) std::this_thread::sleep_for(100us);
@@ -229,7 +239,8 @@ class PluginLink final : public RtiLink {
   }
 
   Event event() {
-    Event event{static_cast<Event::What>(result_.what), result_.subject, result_.object, text_of(result_.name)};
+    Event event{static_cast<Event::What>(result_.what), result_.subject, result_.object,
+                text_of(result_.name)};
     event.payload.tag = text_of(result_.tag);
     for (const SimweftDatum& datum : std::span(result_.data, result_.count))
       event.payload.data.push_back({datum.field, text_of(datum.bytes)});

@@ -6,6 +6,7 @@ simweft_part(
        resolution
        mpi
        ode
+       hla
        process
        federation
        fmu

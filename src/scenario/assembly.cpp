@@ -18,8 +18,8 @@ class Assembly {
            Problems& problems)
       : parts_(parts), plan_(plan), options_(options), monitor_(monitor), problems_(problems) {}
 
-  void build() {
-    std::vector<mpi::Creation> creations = create_all();
+  void build(std::vector<unsigned> homes) {
+    std::vector<mpi::Creation> creations = create_all(std::move(homes));
     for (std::size_t i = 0; i < creations.size(); ++i) add(plan_.simulators[i], creations[i]);
     if (!absent_.empty()) mute_mentions_of_absent();
     for (const LinkPlan& link : plan_.links) connect(link);
@@ -40,12 +40,11 @@ class Assembly {
 
   bool runs_here(unsigned rank) const { return options_.ranks == nullptr || rank == options_.ranks->self(); }
 
-  std::vector<mpi::Creation> create_all() {
+  std::vector<mpi::Creation> create_all(std::vector<unsigned> homes) {
     std::vector<mpi::Creation> creations(plan_.simulators.size());
-    if (options_.ranks != nullptr) {
-      const std::vector<unsigned> homes = place_simulators(plan_, *options_.ranks, problems_);
-      for (std::size_t i = 0; i < homes.size(); ++i) creations[i].rank = homes[i];
-    }
+    if (options_.ranks != nullptr && homes.empty())
+      homes = place_simulators(plan_, *options_.ranks, problems_);
+    for (std::size_t i = 0; i < homes.size(); ++i) creations[i].rank = homes[i];
     mpi::together(options_.ranks, [&] {
       for (std::size_t i = 0; i < creations.size(); ++i) {
         const SimulatorPlan& simulator = plan_.simulators[i];
@@ -141,9 +140,10 @@ class Assembly {
 
 }  // namespace
 
-RunParts::RunParts(const SystemPlan& plan, const RunOptions& options, Monitor& monitor, Problems& problems) {
+RunParts::RunParts(const SystemPlan& plan, const RunOptions& options, Monitor& monitor, Problems& problems,
+                   std::vector<unsigned> homes) {
   try {
-    Assembly(*this, plan, options, monitor, problems).build();
+    Assembly(*this, plan, options, monitor, problems).build(std::move(homes));
   } catch (const Interrupted&) {
     stopped = Outcome{.status = Status::interrupted};
   }

@@ -10,10 +10,7 @@ namespace {
 
 /// Each rank reads the scenario by itself, and hosts may hold different copies of it.
 void check_same_input(const SystemPlan& plan, Ranks& ranks) {
-  std::string input;
-  encode(input, plan.provenance.scenario);
-  for (const InputHash& file : plan.provenance.inputs) input += file.hash;
-  const std::vector<std::string> hashes = share(ranks, to_hex(hash_bytes(input)));
+  const std::vector<std::string> hashes = share(ranks, input_fingerprint(plan));
   for (unsigned rank = 1; rank < ranks.size(); ++rank) {
     if (hashes[rank] == hashes.front()) continue;
     throw InputError({{plan.provenance.path},
@@ -23,6 +20,13 @@ void check_same_input(const SystemPlan& plan, Ranks& ranks) {
 }
 
 }  // namespace
+
+std::string input_fingerprint(const SystemPlan& plan) {
+  std::string input;
+  encode(input, plan.provenance.scenario);
+  for (const InputHash& file : plan.provenance.inputs) input += file.hash;
+  return to_hex(hash_bytes(input));
+}
 
 std::vector<unsigned> place_simulators(const SystemPlan& plan, Ranks& ranks, Problems& problems) {
   check_same_input(plan, ranks);

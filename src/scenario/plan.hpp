@@ -8,6 +8,7 @@
 #include "simweft/adapter/interface.hpp"
 #include "simweft/bus/blueprint.hpp"
 #include "simweft/devs/registry.hpp"
+#include "simweft/hla/federate.hpp"
 #include "simweft/results/debug.hpp"
 #include "simweft/scenario/run.hpp"
 
@@ -22,6 +23,8 @@ struct SimulatorPlan {
   /// Where it is to run under MPI.
   std::optional<std::uint64_t> rank;
   formal::Interface interface;
+  /// The name of its HLA federate: its group's, or its own.
+  std::string federate;
 };
 
 struct LinkPlan {
@@ -44,6 +47,7 @@ struct SystemPlan {
   formal::Classes classes;
   std::vector<SimulatorPlan> simulators;
   std::vector<LinkPlan> links;
+  hla::Federation federation;
   RecordPlan record;
   MeasurePlan measures;
   std::uint64_t seed = 0;
@@ -75,14 +79,22 @@ std::optional<LinkPlan> read_link(const Setting& table, const std::vector<Simula
 /// The simulator that "simulator.port" names, or null.
 const SimulatorPlan* owner_of(std::string_view path, const std::vector<SimulatorPlan>& simulators);
 
+/// Reads `[federation]`, and gives each of the plan's simulators its federate.
+void read_federation(const Setting& table, SystemPlan& plan, Problems& problems);
+
+/// A hash of the resolved scenario and of its input files.
+std::string input_fingerprint(const SystemPlan& plan);
+
 /// The rank of each of the plan's simulators. Every rank calls this, and it throws an InputError unless all
 /// have the same plan.
 std::vector<unsigned> place_simulators(const SystemPlan& plan, Ranks& ranks, Problems& problems);
 
 /// The simulators of one run, linked, with its observers.
 struct RunParts {
-  /// Makes what it can, and adds the problems that it meets.
-  RunParts(const SystemPlan& plan, const RunOptions& options, Monitor& monitor, Problems& problems);
+  /// Makes what it can, and adds the problems that it meets. `homes`, if given, holds the rank of each
+  /// simulator.
+  RunParts(const SystemPlan& plan, const RunOptions& options, Monitor& monitor, Problems& problems,
+           std::vector<unsigned> homes = {});
 
   CouplingScheme scheme;
   /// Nothing after an interruption.

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "federation.hpp"
 #include "plan.hpp"
 #include "simweft/mpi/job.hpp"
 
@@ -9,8 +10,23 @@ namespace simweft {
 
 Run::Run(const Scenario& scenario, Monitor& monitor, const RunOptions& options)
     : plan_(scenario.plan_), monitor_(monitor), options_(options) {
+  if (options.rti) {
+    federated_ = std::make_unique<Federated>(scenario, *plan_, options, monitor);
+    options_.ranks = &federated_->federate().ranks();
+  }
+  try {
+    assemble();
+  } catch (const Error&) {
+    if (federated_) federated_->federate().abandon();
+    throw;
+  }
+}
+
+void Run::assemble() {
   Problems problems;
-  parts_ = std::make_unique<RunParts>(*plan_, options_, monitor_, problems);
+  parts_ = std::make_unique<RunParts>(*plan_, options_, monitor_, problems,
+                                      federated_ ? federated_->homes() : std::vector<unsigned>());
+  if (federated_) federated_->check_delays(parts_->scheme, problems);
   mpi::together(options_.ranks, [&] {
     if (problems.empty()) return;
     for (const auto& [at, message, hint] : parts_->failures) problems.add(at, message, hint);
@@ -35,11 +51,42 @@ RunInfo Run::info() const {
 const CouplingScheme& Run::scheme() const { return parts_->scheme; }
 const Measures& Run::measures() const { return *parts_->measures; }
 
+std::optional<std::string> Run::keeper() const {
+  if (options_.ranks == nullptr || options_.ranks->self() == 0) return std::nullopt;
+  return options_.ranks->name(0);
+}
+
 RunResult Run::run_bus() {
   if (parts_->stopped) return {.outcome = *parts_->stopped};
+  if (!federated_) return run_bus(nullptr);
+  hla::Federate& federate = federated_->federate();
+  try {
+    Carrier& carrier = federated_->join(parts_->scheme);
+    options_.ranks = &federate.ranks();
+    RunResult result = run_bus(&carrier);
+    if (result.outcome.status == Status::finished) {
+      federated_->share(result);
+    } else if (keeper()) {
+      result.outcome.digest.clear();
+      result.measures.clear();
+    }
+    return result;
+  } catch (const Interrupted&) {
+    federate.abandon();
+    return {.outcome = {.status = Status::interrupted}};
+  } catch (const Error&) {
+    federate.abandon();
+    return {.outcome = {.status = Status::failed, .failure = current_run_error({}, {})}};
+  }
+}
+
+RunResult Run::run_bus(Carrier* carrier) {
   const auto start = std::chrono::steady_clock::now();
   Bus bus(parts_->scheme, monitor_,
-          {.max_microsteps = plan_->max_microsteps, .threads = options_.threads, .ranks = options_.ranks});
+          {.max_microsteps = plan_->max_microsteps,
+           .threads = options_.threads,
+           .ranks = options_.ranks,
+           .carrier = carrier});
   if (!parts_->measures->idle()) bus.observe(*parts_->measures);
   if (!parts_->recorder->idle()) bus.observe(*parts_->recorder);
   if (parts_->debug) parts_->debug->attach(bus);

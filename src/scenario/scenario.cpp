@@ -82,6 +82,7 @@ void read_plan(SystemPlan& plan, InputFiles& files, Problems& problems) {
   read_run(table_or_empty(root, "run"), plan, problems);
   read_registry(root, plan, files);
   read_simulators(root, plan, files);
+  read_federation(table_or_empty(root, "federation"), plan, problems);
   if (!plan.provenance.start) plan.provenance.start = earliest_date(plan.simulators);
 
   const Setting record_table = table_or_empty(root, "record");
@@ -98,6 +99,7 @@ Scenario::Scenario(const ScenarioFile& file, std::span<const Override> overrides
                    const ReadRest& read_rest) {
   Problems problems;
   const auto plan = std::make_shared<SystemPlan>();
+  plan->provenance.path = file.path();
   plan->settings = file.resolve(overrides, problems);
   const std::filesystem::path folder = std::filesystem::path(file.path()).parent_path();
   InputFiles files(folder.empty() ? "." : folder);
@@ -109,7 +111,6 @@ Scenario::Scenario(const ScenarioFile& file, std::span<const Override> overrides
     for (const auto& [at, message, hint] : trial.failures) problems.add(at, message, hint);
     problems.throw_if_any();
   }
-  plan->provenance.path = file.path();
   plan->provenance.scenario = plan->settings.value();
   plan->provenance.inputs = hash_files(files.paths());
   plan_ = plan;

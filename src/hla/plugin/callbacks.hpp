@@ -114,7 +114,8 @@ class Callbacks : public NullFederateAmbassador {
 
   Callback& reflect(const ObjectInstanceHandle& object, Attributes values, Tag tag) {
     Callback& callback = about(simweft_reflected, object, tag);
-    for (const auto& value : values) callback.data.emplace_back(attributes.of(value.first), bytes(value.second));
+    for (const auto& value : values)
+      callback.data.emplace_back(attributes.of(value.first), bytes(value.second));
     return callback;
   }
 
@@ -122,7 +123,8 @@ class Callbacks : public NullFederateAmbassador {
     Callback& callback = add(simweft_received);
     callback.record.subject = interaction_classes.of(subject);
     callback.tag = bytes(tag);
-    for (const auto& value : values) callback.data.emplace_back(parameters.of(value.first), bytes(value.second));
+    for (const auto& value : values)
+      callback.data.emplace_back(parameters.of(value.first), bytes(value.second));
     return callback;
   }
 
@@ -131,14 +133,19 @@ class Callbacks : public NullFederateAmbassador {
   void synchronizationPointRegistrationSucceeded(Text label) noexcept override {
     add(simweft_point_registered, label);
   }
-  void synchronizationPointRegistrationFailed(Text label, SynchronizationPointFailureReason) noexcept override {
+  void synchronizationPointRegistrationFailed(Text label,
+                                              SynchronizationPointFailureReason) noexcept override {
     add(simweft_point_refused, label);
   }
-  void announceSynchronizationPoint(Text label, Tag) noexcept override { add(simweft_point_announced, label); }
+  void announceSynchronizationPoint(Text label, Tag) noexcept override {
+    add(simweft_point_announced, label);
+  }
   void federationSynchronized(Text label, const FederateHandleSet&) noexcept override {
     add(simweft_synchronised, label);
   }
-  void objectInstanceNameReservationSucceeded(Text name) noexcept override { add(simweft_name_reserved, name); }
+  void objectInstanceNameReservationSucceeded(Text name) noexcept override {
+    add(simweft_name_reserved, name);
+  }
   void objectInstanceNameReservationFailed(Text name) noexcept override { add(simweft_name_refused, name); }
 
   void discoverObjectInstance(ObjectInstanceHandle object, ObjectClassHandle subject,

@@ -99,7 +99,8 @@ struct SimweftRecord {
   double real;
 };
 
-/* The number in the names is that of this interface. `*ambassador` starts as null, and simweft_connect sets it. */
+/* The number in the names is that of this interface. `*ambassador` starts as null, and simweft_connect sets
+ * it. */
 #ifdef __cplusplus
 extern "C" {
 #endif

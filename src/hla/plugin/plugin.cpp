@@ -77,8 +77,8 @@ class Ambassador {
       }
       rti_->connect(known_, HLA_EVOKED, name);
     } else if (call.what == simweft_create) {
-      rti_->createFederationExecution(name, texts(call),
-                                      call.time_type == simweft_real_time ? L"HLAfloat64Time" : L"HLAinteger64Time");
+      rti_->createFederationExecution(
+          name, texts(call), call.time_type == simweft_real_time ? L"HLAfloat64Time" : L"HLAinteger64Time");
     } else if (call.what == simweft_join) {
       rti_->joinFederationExecution(wide(call.tag), L"Simweft", name, texts(call));
     } else if (call.what == simweft_resign) {
@@ -124,8 +124,9 @@ class Ambassador {
         return rti_->reserveObjectInstanceName(wide(call.name));
       case simweft_register_object: {
         const ObjectClassHandle& subject = known_.object_classes.at(call.subject);
-        call.object = known_.objects.of(call.name.size == 0 ? rti_->registerObjectInstance(subject)
-                                                            : rti_->registerObjectInstance(subject, wide(call.name)));
+        call.object =
+            known_.objects.of(call.name.size == 0 ? rti_->registerObjectInstance(subject)
+                                                  : rti_->registerObjectInstance(subject, wide(call.name)));
         return;
       }
       case simweft_update:
@@ -143,8 +144,8 @@ class Ambassador {
         return rti_->requestAttributeValueUpdate(object(), attributes(call), tag);
       default:
         return with_time(call, [&](const auto&... time) {
-          rti_->sendInteraction(known_.interaction_classes.at(call.subject), values(call, known_.parameters), tag,
-                                time...);
+          rti_->sendInteraction(known_.interaction_classes.at(call.subject), values(call, known_.parameters),
+                                tag, time...);
         });
     }
   }

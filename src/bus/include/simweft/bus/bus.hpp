@@ -10,6 +10,7 @@
 
 namespace simweft {
 
+class Carrier;
 class Ranks;
 
 /// Sees what is sent during a run. Observers have no effect on the result.
@@ -72,6 +73,9 @@ struct BusOptions {
   /// own, whose scheme has a stand_in() for each simulator of another rank. All learn the status, but only
   /// rank 0 calls its observers and has the rest of the outcome. It must outlive the bus.
   Ranks* ranks = nullptr;
+  /// Carries the messages between the ranks in place of their letters. Every link between two ranks then
+  /// needs a delay. It must outlive the bus.
+  Carrier* carrier = nullptr;
 };
 
 /// The DEVS BUS: runs a coupling scheme by the rules of time.

@@ -62,7 +62,7 @@ class CouplingScheme {
  public:
   /// Returns the simulator's position. Throws an Error if the name is taken.
   std::uint32_t add(std::string name, std::unique_ptr<Simulator> simulator, Duration step = {},
-                    unsigned rank = 0);
+                    unsigned rank = 0, bool hidden = false);
 
   /// The port that "simulator.port" names, or an Error with a hint. A simulator's name holds no dot.
   Endpoint output(std::string_view path) const;

@@ -26,6 +26,12 @@ class Ranks {
   virtual bool receive(unsigned from, std::string& letter) = 0;
   /// Waits until all that was sent has left, which may need its receivers to ask for it.
   virtual void flush() = 0;
+
+  /// Called between two tries at receive(). Where asking is costly, it may block for a few milliseconds until
+  /// something comes.
+  virtual void linger(unsigned /*from*/) {}
+  /// What messages call a rank.
+  virtual std::string name(unsigned rank) const { return "rank " + std::to_string(rank); }
 };
 
 /// Returns once `ready` is true. It spins at first, and then naps for a small share of the time that it has

@@ -137,7 +137,8 @@ class RtiLink {
   /// Answered by `granted`.
   virtual void request_advance(LogicalTime time, Advance how) = 0;
 
-  /// Asks for something that the RTI's server has to answer, with `pong`. Not every RTI reports its own death.
+  /// Asks for something that the RTI's server has to answer, with `pong`. Not every RTI reports its own
+  /// death.
   virtual void ping() = 0;
 
   /// The next callback, for which it waits up to `patience`.

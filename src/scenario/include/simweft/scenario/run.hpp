@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,23 @@
 #include "simweft/scenario/scenario.hpp"
 
 namespace simweft {
+
+namespace hla {
+class RtiLink;
+}
+
+/// How a run is spread over the federates of an HLA federation.
+struct RtiOptions {
+  std::string address;
+  /// The simulators and groups that this process runs; all of them if empty.
+  std::vector<std::string> only;
+  /// Whether this process is to have the results. Where none or several say so, the first by name has them.
+  bool wants_results = false;
+  /// Is added to the federation's name, to keep apart the runs that share an RTI at one time.
+  std::string suffix;
+  /// Takes the place of connecting to `address`. It is called on several threads.
+  std::function<std::unique_ptr<hla::RtiLink>()> connect;
+};
 
 struct RunOptions {
   /// With the scenario's seed, it decides every random stream.
@@ -21,8 +39,11 @@ struct RunOptions {
   Ranks* ranks = nullptr;
   /// The times for which a run that is written to a results file keeps a debug trace.
   std::optional<TimeWindow> debug;
+  /// Runs each simulator or group as a federate. It goes with none of `threads`, `ranks` and `debug`.
+  std::optional<RtiOptions> rti;
 };
 
+class Federated;
 struct RunParts;
 
 /// One run of a scenario, with fresh simulators that are linked and ready for their first step.
@@ -43,6 +64,9 @@ class Run {
   /// The run's measures, for their names and units. Needs check() to pass.
   const Measures& measures() const;
 
+  /// The rank or federate that gets the results, if that is not this one.
+  std::optional<std::string> keeper() const;
+
   struct Kept {
     RunResult result;
     Trace trace;
@@ -59,12 +83,15 @@ class Run {
   Stored execute(ResultsWriter& writer, const Value& factors = {});
 
  private:
+  void assemble();
   RunResult run_bus();
+  RunResult run_bus(Carrier* carrier);
 
   std::shared_ptr<const SystemPlan> plan_;
   Monitor& monitor_;
   RunOptions options_;
   std::unique_ptr<RunParts> parts_;
+  std::unique_ptr<Federated> federated_;
 };
 
 }  // namespace simweft
