@@ -61,15 +61,19 @@ class Cruncher final : public TokenSender {
   std::int64_t draws_;
 };
 
-/// With `ranks`, neighbours are on different ones.
+/// With `ranks`, simulators that are added in a row go to different ones.
+void place(CouplingScheme& scheme, std::string name, std::unique_ptr<Simulator> simulator,
+           const Ranks* ranks) {
+  const auto rank =
+      static_cast<unsigned>(ranks == nullptr ? 0 : scheme.participants().size() % ranks->size());
+  if (ranks != nullptr && rank != ranks->self()) simulator = stand_in(simulator->ports());
+  scheme.add(std::move(name), std::move(simulator), {}, rank);
+}
+
 CouplingScheme relays(std::uint32_t count, std::int64_t& hops, const Ranks* ranks = nullptr) {
   CouplingScheme scheme;
-  for (std::uint32_t i = 0; i < count; ++i) {
-    std::unique_ptr<Simulator> relay = std::make_unique<Relay>(i == 0, hops);
-    const unsigned rank = ranks == nullptr ? 0 : i % ranks->size();
-    if (ranks != nullptr && rank != ranks->self()) relay = stand_in(relay->ports());
-    scheme.add(fmt::format("relay{}", i), std::move(relay), {}, rank);
-  }
+  for (std::uint32_t i = 0; i < count; ++i)
+    place(scheme, fmt::format("relay{}", i), std::make_unique<Relay>(i == 0, hops), ranks);
   return scheme;
 }
 
@@ -100,6 +104,15 @@ Figures run_ring(const Arguments& arguments, Ranks* ranks) {
   return figures;
 }
 
+/// Two simulators that need each other's result of the step before.
+Figures run_busy(std::int64_t steps, std::int64_t draws, const BusOptions& options) {
+  CouplingScheme scheme;
+  for (const char* name : {"a", "b"}) place(scheme, name, std::make_unique<Cruncher>(draws), options.ranks);
+  link_in_1ms(scheme, 0, 1);
+  link_in_1ms(scheme, 1, 0);
+  return run_bus(scheme, steps - 1, options);
+}
+
 }  // namespace
 
 Figures ring(const Arguments& arguments) { return run_ring(arguments, nullptr); }
@@ -125,13 +138,16 @@ Figures fan(const Arguments& arguments) {
   return figures;
 }
 
-/// Two simulators that need each other's result of the step before.
 Figures busy(const Arguments& arguments) {
-  CouplingScheme scheme;
-  for (const char* name : {"a", "b"}) scheme.add(name, std::make_unique<Cruncher>(arguments.number(3, 0)));
-  link_in_1ms(scheme, 0, 1);
-  link_in_1ms(scheme, 1, 0);
-  return run_bus(scheme, arguments.number(2) - 1, {.threads = static_cast<unsigned>(arguments.number(1))});
+  return run_busy(arguments.number(2), arguments.number(3, 0),
+                  {.threads = static_cast<unsigned>(arguments.number(1))});
+}
+
+/// Under `mpirun`: the two are on different ranks.
+Figures busy_mpi(const Arguments& arguments) {
+  const std::unique_ptr<Ranks> ranks = mpi::world();
+  Figures figures = run_busy(arguments.number(1), arguments.number(2, 0), {.ranks = ranks.get()});
+  return ranks->self() == 0 ? figures : Figures();
 }
 
 }  // namespace simweft::bench

@@ -43,6 +43,8 @@ Figures ring_mpi(const Arguments& arguments);
 Figures fan(const Arguments& arguments);
 Figures busy(const Arguments& arguments);
 Figures step_fmu(const Arguments& arguments);
+Figures busy_mpi(const Arguments& arguments);
+Figures federates(const Arguments& arguments);
 Figures record(const Arguments& arguments);
 Figures replicate(const Arguments& arguments);
 Figures connect_by_radius(const Arguments& arguments);
