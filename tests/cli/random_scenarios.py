@@ -64,7 +64,9 @@ def random_scenario(seed, size=None, least_delay=0):
             delay = draw.choice([0, 0, 1, 1000, 2500] if receiver > sender else [1, 1000, 2000])
             parts.append(link(port, target, f'delay = "{max(delay, least_delay)} ms"'))
     last = f"s{size - 1}"
-    parts.append(f'[measures]\nwait = {{ mean = "{last}.wait" }}\nload = {{ time_mean = "{last}.in_system" }}')
+    parts.append(
+        f'[measures]\nwait = {{ mean = "{last}.wait" }}\nload = {{ time_mean = "{last}.in_system" }}'
+    )
     return f"run.seed = {seed}\n" + scenario(*parts, until="30 s").replace("[run]\nuntil", "run.until")
 
 
