@@ -22,6 +22,7 @@ study::Options analysis_options(const Arguments& arguments) {
           .fresh = arguments.has("--fresh"),
           .threads = arguments.ranks != nullptr ? 1 : threads.value_or(0),
           .ranks = arguments.ranks,
+          .rti = rti_of(arguments),
           .log = print_log,
           .notify = print_error,
           .stop = catch_signals()};

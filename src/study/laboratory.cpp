@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <random>
 
 #include "parallel.hpp"
 #include "simweft/core/encoding.hpp"
@@ -24,6 +25,14 @@ std::map<std::string, DesignPoint::Measure> measures_of(const Scenario& scenario
                            std::ranges::count(values, entry.key, &Measured::name) == 0};
   }
   return measures;
+}
+
+/// Runs go side by side on the RTI, and beside those of other studies.
+std::optional<RtiOptions> apart(std::optional<RtiOptions> rti) {
+  if (!rti) return rti;
+  std::random_device device;
+  rti->suffix = fmt::format("-{:08x}{:08x}", device(), device());
+  return rti;
 }
 
 }  // namespace
@@ -71,7 +80,7 @@ DesignPoint Laboratory::prepare_one(const Levels& levels, const std::vector<Reco
   Monitor monitor(options_.log, options_.stop);
   monitor.poll();
   const Scenario scenario = load(levels, monitor);
-  const Run run(scenario, monitor, {.record = RecordPlan{series}});
+  const Run run(scenario, monitor, {.record = RecordPlan{series}, .rti = apart(options_.rti)});
   DesignPoint point{{levels, series, fingerprint(scenario)}, run.info()};
   point.info.factors = factors_of(levels);
   remember(point.recipe.fingerprint, scenario);
@@ -136,11 +145,11 @@ Run::Kept Laboratory::replicate(const Recipe& recipe, std::uint64_t replication)
   Monitor monitor(options_.log, options_.stop);
   monitor.poll();
   const Scenario scenario = scenario_for(recipe, monitor);
-  const RunOptions options{.replication = replication, .record = RecordPlan{recipe.series}};
+  const RunOptions options{
+      .replication = replication, .record = RecordPlan{recipe.series}, .rti = apart(options_.rti)};
   Run::Kept kept;
   try {
-    kept = options_.replicate ? options_.replicate(scenario, monitor, options)
-                              : Run(scenario, monitor, options).execute();
+    kept = Run(scenario, monitor, options).execute();
   } catch (...) {
     kept.result.outcome = {.status = Status::failed, .failure = current_run_error({}, {})};
   }

@@ -336,3 +336,14 @@ def test_formal_data_without_a_delay_is_refused(simweft, rti):
     assert "give the binding or `[entities]` a `delay`" in simweft.refuses(
         "run", "s.toml", "--rti", rti.address
     )
+
+
+@needs_rti
+@pytest.mark.parametrize("command", ["study", "solve"])
+def test_an_analysis_gives_the_numbers_of_one_process(simweft, rti, command):
+    text = two_probes('noise = 0.01, value = "$size"', until="3 s") + (
+        'heard = { mean = "b.echo" }\n[parameters]\nsize = 1\n[study]\nreplications = 3\n'
+        '[solve]\nvary = "size"\nrange = [1, 9]\ntarget = "heard >= 5"\ntolerance = 0.3\n'
+    )
+    alone = simweft.json(command, simweft.write("s.toml", text), "-o", "alone.db")
+    assert simweft.json(command, "s.toml", "--rti", rti.address, "--threads", 2) == alone

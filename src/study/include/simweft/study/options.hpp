@@ -25,9 +25,6 @@ struct Progress {
   std::atomic<bool> open_ended = false;
 };
 
-/// Makes and executes one run. It is called on several threads at the same time.
-using Replicate = std::function<Run::Kept(const Scenario&, Monitor&, const RunOptions&)>;
-
 /// How a study or a search is carried out. None of this changes its numbers.
 struct Options {
   /// The results file to add to and to resume from; none if empty.
@@ -38,8 +35,8 @@ struct Options {
   unsigned threads = 0;
   /// Shares the runs between these ranks instead, one at a time on each. All but rank 0 call assist().
   Ranks* ranks = nullptr;
-  /// Takes the place of a run in this process.
-  Replicate replicate;
+  /// Makes each run a federation of its own on this RTI.
+  std::optional<RtiOptions> rti;
 
   /// Gets what simulators print, on any thread.
   Monitor::Log log;
