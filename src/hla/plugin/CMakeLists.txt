@@ -7,5 +7,6 @@ include(${CMAKE_CURRENT_SOURCE_DIR}/Rti.cmake)
 
 add_library(simweft-rti MODULE plugin.cpp)
 simweft_use_rti(simweft-rti)
-set_target_properties(simweft-rti PROPERTIES CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(simweft-rti PROPERTIES CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON
+                                             BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS simweft-rti DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -20,6 +20,8 @@ function(simweft_use_rti target)
   get_filename_component(folder ${header}/../.. ABSOLUTE)
   target_include_directories(${target} SYSTEM PRIVATE ${folder})
   target_link_libraries(${target} PRIVATE ${rti_library} ${fedtime_library})
+  # The RTI calls the library of times without naming it as a need of its own.
+  target_link_options(${target} PRIVATE LINKER:--no-as-needed)
   # The standard's headers have exception specifications and auto_ptr, which C++17 removed.
   set_target_properties(${target} PROPERTIES CXX_STANDARD 14)
   target_compile_options(${target} PRIVATE -Wno-deprecated -Wno-deprecated-declarations)
