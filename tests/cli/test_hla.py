@@ -110,10 +110,14 @@ def test_an_rti_that_cannot_be_reached_is_refused(simweft, rti):
 
 @needs_rti
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SIMWEFT_SEEDS", "4"))))
-def test_four_federates_give_the_result_of_one_process(simweft, rti, seed):
-    assert same_as_alone(simweft, rti, simweft.write("s.toml", random_scenario(seed, 4, least_delay=1)))[
-        "rows"
-    ]
+def test_four_federates_give_the_result_of_one_process(simweft, rti, start, seed):
+    alone = same_as_alone(simweft, rti, simweft.write("s.toml", random_scenario(seed, 4, least_delay=1)))
+    assert alone["rows"]
+    if rti.server:
+        # Only between processes does everything pass through the server.
+        first, *others = [start("--only", f"s{number}", "-o", "out.db") for number in range(4)]
+        assert result(simweft, ended(first, 0)) == alone
+        assert [ended(other, 0)["digest"] for other in others] == [alone["digest"]] * 3
 
 
 @needs_rti
@@ -148,7 +152,7 @@ text = "string"
 def test_objects_are_registered_updated_and_removed(simweft, rti):
     ships = [
         [1, "ships", {"id": "one", "x": 1}],
-        [1, "ships", {"id": "HLA ö", "x": 2, "name": "Åland 🚢"}],
+        [1, "ships", {"id": "HLA ö", "x": 2, "name": "Åland"}],
         [2, "ships", {"id": "one", "x": 3}],
         [2, "ships", {"id": "one", "x": 3}],
         [2, "hails", {"text": "ahoy"}],

@@ -68,6 +68,11 @@ class Ambassador {
     return all;
   }
 
+  /// OpenRTI does not know a federate's own name.
+  FederateHandle federate(const std::wstring& name) {
+    return name == name_ ? self_ : rti_->getFederateHandle(name);
+  }
+
   void manage_federation(const SimweftRecord& call) {
     const std::wstring name = wide(call.name);
     if (call.what == simweft_connect) {
@@ -80,7 +85,8 @@ class Ambassador {
       rti_->createFederationExecution(
           name, texts(call), call.time_type == simweft_real_time ? L"HLAfloat64Time" : L"HLAinteger64Time");
     } else if (call.what == simweft_join) {
-      rti_->joinFederationExecution(wide(call.tag), L"Simweft", name, texts(call));
+      name_ = wide(call.tag);
+      self_ = rti_->joinFederationExecution(name_, L"Simweft", name, texts(call));
     } else if (call.what == simweft_resign) {
       rti_->resignFederationExecution(DELETE_OBJECTS);
     } else {
@@ -156,13 +162,13 @@ class Ambassador {
       case simweft_register_point: {
         if (call.count == 0) return rti_->registerFederationSynchronizationPoint(wide(call.name), copy({}));
         FederateHandleSet federates;
-        for (const std::wstring& name : texts(call)) federates.insert(rti_->getFederateHandle(name));
+        for (const std::wstring& name : texts(call)) federates.insert(federate(name));
         return rti_->registerFederationSynchronizationPoint(wide(call.name), copy({}), federates);
       }
       case simweft_achieve_point:
         return rti_->synchronizationPointAchieved(wide(call.name));
       case simweft_find_federate:
-        rti_->getFederateHandle(wide(call.name));
+        federate(wide(call.name));
         return;
       case simweft_regulate:
         return whole ? rti_->enableTimeRegulation(HLAinteger64Interval(call.integer))
@@ -208,6 +214,8 @@ class Ambassador {
 
   Callbacks known_;
   std::unique_ptr<RTIambassador, Disconnect> rti_;
+  std::wstring name_;
+  FederateHandle self_;
   Callback latest_;
   std::vector<SimweftDatum> data_;
 };
