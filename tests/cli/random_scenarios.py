@@ -61,7 +61,7 @@ def random_scenario(seed, size=None, least_delay=0):
         for _ in range(2 if models[sender] == "Source" else 1):
             receiver, target = draw.choice(inputs)
             # Only links that lead forward may have no delay, or a loop would never end.
-            delay = draw.choice([0, 0, 1, 1000, 2500] if receiver > sender else [1, 1000, 2000])
+            delay = draw.choice([0, 0, 1, 1000, 2500] if receiver > sender else [500, 1000, 2000])
             parts.append(link(port, target, f'delay = "{max(delay, least_delay)} ms"'))
     last = f"s{size - 1}"
     parts.append(

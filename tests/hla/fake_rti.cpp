@@ -293,8 +293,9 @@ class FakeLink final : public hla::RtiLink {
 
   void transmit(Call& call, Handle subject, const Event& event) {
     const Fault& fault = server_.fault;
-    const bool strikes = name_ == fault.federate && server_.messages++ == fault.index;
-    if (strikes) server_.tally = {true, event.payload.time.has_value(), server_.tally.requests};
+    const bool strikes = name_ == fault.federate && event.payload.time.has_value() == fault.timestamped &&
+                         server_.messages++ == fault.index;
+    if (strikes) server_.tally.struck = true;
     switch (strikes ? fault.what : Fault::What::none) {
       case Fault::What::drop:
         return;

@@ -23,7 +23,8 @@ struct Fault {
 
   What what = What::none;
   std::string federate;
-  /// Counts that federate's messages from 0.
+  /// Counts from 0 that federate's messages in timestamp order, or those in receive order.
+  bool timestamped = false;
   int index = 0;
 };
 
@@ -38,8 +39,6 @@ class FakeRti {
 
   struct Tally {
     bool struck = false;
-    /// Whether the fault hit a message in timestamp order.
-    bool struck_data = false;
     int requests = 0;
     std::size_t federations = 0;
   };

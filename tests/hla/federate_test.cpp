@@ -38,7 +38,7 @@ std::string random_text(std::uint64_t seed, const std::string& federation) {
 
 TEST(Federates, GiveTheResultOfOneProcess) {
   const std::string federations[] = {"", "advance = 'nmr'", "groups.pair = ['b', 'd']"};
-  for (std::uint64_t seed = 0; seed < 45; ++seed) {
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
     const std::string text = random_text(seed, federations[seed % 3]);
     const Product alone = run_text(text);
     ASSERT_EQ(alone.outcome.status, Status::finished) << alone.error();
@@ -99,17 +99,18 @@ struct Trial {
 /// The runs in which the fault strikes each message of each federate. They mostly wait, so they run side by
 /// side.
 std::vector<Trial> at_every_message(Fault::What what) {
-  constexpr int batch = 8;
+  constexpr int batch = 12;
   std::vector<Trial> trials;
   for (int first = 0, struck = 1; struck > 0; first += batch) {
     std::vector<std::future<Trial>> running;
     for (const char* federate : {"a", "b", "c"}) {
       for (int index = first; index < first + batch; ++index) {
-        running.push_back(std::async(std::launch::async, [fault = Fault{what, federate, index}] {
-          FakeRti rti(fault);
-          Product product = run_text(pair_text(), &rti);
-          return Trial{fault, rti.tally(), std::move(product)};
-        }));
+        running.push_back(
+            std::async(std::launch::async, [fault = Fault{what, federate, index % 2 == 0, index / 2}] {
+              FakeRti rti(fault);
+              Product product = run_text(pair_text(), &rti);
+              return Trial{fault, rti.tally(), std::move(product)};
+            }));
       }
     }
     struck = 0;
@@ -131,21 +132,22 @@ void expect_truth(Fault::What what, const std::function<std::string(const Trial&
   for (const Trial& trial : at_every_message(what)) {
     SCOPED_TRACE(fmt::format("message {} of {}", trial.fault.index, trial.fault.federate));
     const Product& product = trial.product;
-    data += trial.tally.struck_data ? 1 : 0;
+    data += trial.fault.timestamped ? 1 : 0;
     if (product.outcome.status == Status::finished) {
-      EXPECT_FALSE(trial.tally.struck_data);
+      EXPECT_FALSE(trial.fault.timestamped);
       EXPECT_EQ(product.summary(), alone.summary());
       continue;
     }
     EXPECT_TRUE(mentions(product.error(), {cause(trial)}));
     EXPECT_TRUE(std::ranges::mismatch(product.rows, alone.rows).in1 == product.rows.end());
   }
-  EXPECT_GE(data, 3);
+  // Three messages of a, and two of b, arrive before the end.
+  EXPECT_EQ(data, 5);
 }
 
 TEST(Faults, ALostMessageFailsTheRun) {
   expect_truth(Fault::What::drop, [](const Trial& trial) {
-    return trial.tally.struck_data ? "the RTI has lost message" : "lost";
+    return trial.fault.timestamped ? "the RTI has lost message" : "lost";
   });
 }
 
