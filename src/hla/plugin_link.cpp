@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <random>
 #include <thread>
 #include <utility>
 
@@ -60,10 +61,20 @@ SimweftRecord at_time(SimweftRecord record, const std::optional<LogicalTime>& ti
   return record;
 }
 
+/// OpenRTI gives the ambassadors of one process and one address a node in that process, which passes their
+/// messages by itself and carries on when the server dies. A fragment makes an address differ.
+std::string designator(const std::string& address) {
+  constexpr std::string_view scheme = "rti://";
+  if (!address.starts_with(scheme) || address.find('#') != std::string::npos) return address;
+  const bool has_path = address.find('/', scheme.size()) != std::string::npos;
+  std::random_device device;
+  return fmt::format("{}{}#{:x}{:x}", address, has_path ? "" : "/", device(), device());
+}
+
 class PluginLink final : public RtiLink {
  public:
   explicit PluginLink(const std::string& address) : plugin_(load_rti_plugin()) {
-    if (attempt({.what = simweft_connect, .name = bytes_of(address)}) == simweft_done) return;
+    if (attempt({.what = simweft_connect, .name = bytes_of(designator(address))}) == simweft_done) return;
     const std::string words = text_of(result_.name);
     plugin_.close(ambassador_);
     throw InputError({{"--rti"},

@@ -118,9 +118,16 @@ void Session::hear_greeting(Event& event) {
   if (text.size() > self_ && text[self_] == 0) greet();
 }
 
+/// When OpenRTI's server dies, each federate carries on alone, and sees only that the others' objects vanish.
+void Session::check_server() const {
+  if (!Problems().attempt({}, [&] { membership_.connect(); }))
+    throw Error("the RTI has died, or the connection to it is lost");
+}
+
 void Session::hear_removal(Handle object) {
   const auto peer = std::ranges::find(peers_, std::optional(object), &Peer::object);
   if (peer == peers_.end() || peer->left) return;
+  check_server();
   // Until the run begins it may come back.
   if (!met_) return void(*peer = {});
   throw RunError(federation_.federates[peer - peers_.begin()], {monitor_.progress().time, 0},

@@ -74,6 +74,7 @@ class Session final : public Ranks {
   void greet();
   void hear_greeting(Event& event);
   void hear_note(Event& event);
+  void check_server() const;
   void hear_removal(Handle object);
   void post(Note note, std::string_view text);
   void say_farewell(const std::string& reason) noexcept;

@@ -114,7 +114,6 @@ def test_four_federates_give_the_result_of_one_process(simweft, rti, start, seed
     alone = same_as_alone(simweft, rti, simweft.write("s.toml", random_scenario(seed, 4, least_delay=1)))
     assert alone["rows"]
     if rti.server:
-        # Only between processes does everything pass through the server.
         first, *others = [start("--only", f"s{number}", "-o", "out.db") for number in range(4)]
         assert result(simweft, ended(first, 0)) == alone
         assert [ended(other, 0)["digest"] for other in others] == [alone["digest"]] * 3
@@ -218,6 +217,17 @@ def test_a_killed_rti_fails_every_federate(rti, stuck):
     rti.stop()
     for federate in stuck:
         assert "the RTI has died" in ended(federate, 1)["error"]
+
+
+@needs_rti
+@needs_server
+@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_dead_or_silent_rti_fails_the_federates_of_one_process(simweft, rti, start, blow):
+    simweft.write("s.toml", two_probes(second="hang_at_s = 5") + '[federation]\ntimeout = "1 s"\n')
+    both = start()
+    await_line(both, "hanging as")
+    rti.server.send_signal(blow)
+    assert "the RTI has died" in ended(both, 1)["error"]
 
 
 @needs_rti
@@ -345,9 +355,16 @@ def test_formal_data_without_a_delay_is_refused(simweft, rti):
 @needs_rti
 @pytest.mark.parametrize("command", ["study", "solve"])
 def test_an_analysis_gives_the_numbers_of_one_process(simweft, rti, command):
-    text = two_probes('noise = 0.01, value = "$size"', until="3 s") + (
-        'heard = { mean = "b.echo" }\n[parameters]\nsize = 1\n[study]\nreplications = 3\n'
-        '[solve]\nvary = "size"\nrange = [1, 9]\ntarget = "heard >= 5"\ntolerance = 0.3\n'
-    )
+    text = """
+    format = 1
+    run.until = "6 s"
+    parameters.interval = "1 s"
+    simulators.a = { kind = "devs", model = "std.Source", params.interval = "$interval" }
+    simulators.b = { kind = "devs", model = "std.Channel", params = { delay = "1 s", loss = 0.01 } }
+    links = [{ from = "a.out", to = "b.in", delay = "1 s" }]
+    measures.passed = { count = "b.out" }
+    study.replications = 3
+    solve = { vary = "interval", range = ["0.5 s", "4 s"], target = "passed <= 2.5", tolerance = 0.3 }
+    """
     alone = simweft.json(command, simweft.write("s.toml", text), "-o", "alone.db")
     assert simweft.json(command, "s.toml", "--rti", rti.address, "--threads", 2) == alone

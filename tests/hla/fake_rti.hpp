@@ -17,7 +17,7 @@ struct Fault {
     stall,
     /// The federate loses its connection, and the RTI removes its objects.
     disconnect,
-    /// The RTI dies as OpenRTI does: sends seem to succeed, every request is granted, and nothing else comes.
+    /// The RTI dies in silence: sends seem to succeed, every request is granted, and nothing else comes.
     death,
   };
 
