@@ -1,0 +1,332 @@
+"""A model joins an RPR federation on a real RTI, beside a federate that knows nothing of Simweft."""
+
+import json
+import math
+import shutil
+import struct
+import uuid
+
+import pytest
+from conftest import ROOT, TIMEOUT_S
+from rtis import build, needs_rti, needs_server
+from stranger import Stranger, dis_tag, geocentric, position_of, spatial, unicode_string
+
+FOMS = ROOT.parent / "shared/data/fom"
+RPR = [FOMS / "rpr2/RPR_FOM_v2.0_1516-2010.xml"]
+NETN = [*RPR, FOMS / "netn3/NETN-BASE.xml", FOMS / "netn3/NETN-MRM.xml"]
+VEHICLE = "HLAobjectRoot.BaseEntity.PhysicalEntity.Platform.GroundVehicle"
+AGGREGATE = "HLAobjectRoot.BaseEntity.AggregateEntity.NETN_Aggregate"
+FIRE, DETONATION = "HLAinteractionRoot.WeaponFire", "HLAinteractionRoot.MunitionDetonation"
+MRM = "HLAinteractionRoot.MRM_Interaction"
+
+pytestmark = [needs_rti, needs_server, pytest.mark.skipif(not FOMS.is_dir(), reason="the shared FOMs are absent")]
+
+# A sentry at a post 1 km north of the origin. It fires at each vehicle that it sees, and a hit destroys it.
+SENTRY = """
+import json, sys
+def record(**fields):
+    return {"type": "record", "fields": fields}
+km = {"type": "float", "unit": "km"}
+me = {"name": "sentry", "x": 0, "y": 1, "dead": False}
+seen = set()
+for request in map(json.loads, sys.stdin):
+    reply = {"next": None, "y": []}
+    if request["op"] == "init":
+        reply = {"next": 0, "inputs": {"seen": record(name="string", x=km, y=km), "hit": record(target="string")},
+                 "outputs": {"me": record(name="string", x=km, y=km, dead="bool"), "shot": record(target="string")}}
+    elif request["op"] == "grant":
+        reply["y"].append(["me", me])
+    elif request["op"] == "stop":
+        break
+    for port, value in request.get("x", []):
+        if port == "hit" and value["target"] == "sentry":
+            reply["y"].append(["me", me | {"dead": True}])
+        elif port == "seen" and value["name"] not in seen:
+            seen.add(value["name"])
+            reply["y"].append(["shot", {"target": value["name"]}])
+    print(json.dumps(reply), flush=True)
+"""
+
+SCENARIO = """
+format = 1
+run.until = "10 s"
+
+[objects.Vehicle]
+x = { type = "float", unit = "m" }
+y = { type = "float", unit = "m" }
+dead = { type = "bool", default = false }
+[interactions.Shot]
+target = "string"
+[interactions.Hit]
+target = "string"
+
+[simulators.sentry]
+kind = "process"
+command = ["python3", "sentry.py"]
+publish.me = { class = "Vehicle", map.id = "name" }
+publish.shot.class = "Shot"
+subscribe.seen = { class = "Vehicle", map.name = "id" }
+subscribe.hit.class = "Hit"
+
+[simulators.range]
+kind = "federation"
+federation = "drill"
+origin = { latitude = 0, longitude = 10 }
+
+receive.others = { class = "GroundVehicle", attributes = ["Spatial", "Marking"], period = "2 s" }
+publish.others = { class = "Vehicle", map = { x = "Spatial.east", y = "Spatial.north" } }
+receive.hits = { class = "MunitionDetonation", parameters = ["TargetObjectIdentifier"] }
+publish.hits = { class = "Hit", map.target = "TargetObjectIdentifier" }
+
+send.shots = { class = "WeaponFire" }
+subscribe.shots = { class = "Shot", map.TargetObjectIdentifier = "target" }
+send.ours = { class = "GroundVehicle", attributes = ["EntityType", "Spatial", "Marking", "DamageState"] }
+[simulators.range.subscribe.ours]
+class = "Vehicle"
+map.EntityType = { EntityKind = 1, Domain = 1, CountryCode = 120 }
+map.Spatial = { east = "x", north = "y" }
+map.Marking = "id"
+map.DamageState = { from = "dead", values = { false = "NoDamage", true = "Destroyed" } }
+"""
+
+# On the equator, 2 km east of the origin, driving north at 10 m/s.
+TANK = {
+    "Spatial": spatial(geocentric(0, 10 + math.degrees(2000 / 6378137)), (0, 0, 10)),
+    "Marking": b"\x01" + b"T-1".ljust(11, b"\0"),
+}
+# A degree of latitude is 110,574.3 m long at the equator.
+POST = geocentric(1000 / 110574.3, 10)
+DESTROYED = struct.pack(">i", 3)
+
+
+@pytest.fixture(scope="session")
+def stranger_program(tmp_path_factory):
+    return build("tests/simulators/federation/stranger", tmp_path_factory.mktemp("stranger")) / "stranger"
+
+
+class Drill:
+    """The two sides of one federation."""
+
+    def __init__(self, simweft, rti, program):
+        self.simweft, self.rti, self.program = simweft, rti, program
+        self.run = self.stranger = None
+        simweft.write("sentry.py", SENTRY)
+        simweft.write("s.toml", SCENARIO)
+
+    def arguments(self, *settings, modules=RPR):
+        settings = [f"rti={self.rti.address}", f"fom={json.dumps(list(map(str, modules)))}", *settings]
+        return ["run", "s.toml", *(word for setting in settings for word in ("--set", f"simulators.range.{setting}"))]
+
+    def start(self, *settings, modules=RPR, until="10 s"):
+        self.run = self.simweft.start(*self.arguments(*settings, modules=modules), "--until", until, "--json")
+
+    def await_line(self, fragment):
+        lines = []
+        while not lines or fragment not in lines[-1]:
+            lines.append(self.run.stderr.readline())
+            assert lines[-1], "".join(lines)
+        return lines[-1]
+
+    def join(self, time_type="float64", modules=RPR):
+        self.stranger = Stranger([self.program, self.rti.address, "drill", time_type, *modules])
+        return self.stranger
+
+    def join_with_tank(self, time_type="float64"):
+        stranger = self.join(time_type)
+        stranger("publish", VEHICLE, *TANK)
+        stranger("publish", DETONATION)
+        stranger("subscribe", VEHICLE, "EntityType", "EntityIdentifier", "Spatial", "Marking", "DamageState")
+        stranger("subscribe", FIRE, "TargetObjectIdentifier")
+        stranger("register", VEHICLE, "tank")
+        return stranger
+
+    def end(self, status=0):
+        output, errors = self.run.communicate(timeout=TIMEOUT_S)
+        assert self.run.returncode == status, errors
+        return json.loads(output) | {"errors": errors}
+
+    def seen(self):
+        rows = self.simweft.query("s.db", "SELECT time_ns, value FROM trace WHERE port = 'others' AND run = 1 ORDER BY seq")
+        return [(time / 1e9, json.loads(value)) for time, value in rows]
+
+
+@pytest.fixture
+def drill(simweft, rti, stranger_program):
+    made = Drill(simweft, rti, stranger_program)
+    yield made
+    if made.stranger:
+        made.stranger.stop()
+    if made.run and made.run.returncode is None:
+        made.run.kill()
+        made.run.communicate()
+
+
+def assert_is_sentry(values):
+    assert math.dist(position_of(values["Spatial"]), POST) < 0.01
+    assert values["Marking"] == b"\x01sentry\0\0\0\0\0"
+    assert values["EntityType"] == struct.pack(">BBH4x", 1, 1, 120)
+    assert values["EntityIdentifier"].endswith(b"\0\1")
+
+
+@pytest.mark.parametrize(("time_type", "unit", "second"), [("float64", "s", 1), ("int64", "us", 10**6)])
+def test_time_managed(drill, time_type, unit, second):
+    stranger = drill.join_with_tank(time_type)
+    stranger("manage", second)
+    drill.start(f"time={{ type = '{time_type}', unit = '{unit}', delay = '1 s' }}", "start_point=Go")
+    drill.await_line("synchronisation point Go")
+    stranger("point", "Go")
+    stranger.post("update", "tank", 13 * second // 4 if second > 1 else 3.25, dis_tag(3.25), **TANK)
+    stranger.post("send", DETONATION, 7 * second, TargetObjectIdentifier=b"sentry\0")
+    stranger("advance", 12 * second)
+    drill.end()
+
+    born, killed = stranger.all("reflect", "sentry")
+    assert (born.time, born.tag) == (1 * second, dis_tag(0))
+    assert_is_sentry(born.values)
+    assert (killed.time, killed.tag, killed.values) == (8 * second, dis_tag(7), {"DamageState": DESTROYED})
+    (shot,) = stranger.all("receive", "WeaponFire")
+    assert (shot.time, shot.values) == (4.25 * second, {"TargetObjectIdentifier": b"tank\0"})
+
+    seen = drill.seen()
+    assert [time for time, _ in seen] == [3.25, 4, 6, 8, 10]
+    for time, tank in seen:
+        assert (tank["id"], tank["Marking"], tank["timestamp"]) == ("tank", "T-1", pytest.approx(3.25, abs=1e-5))
+        place = [tank["Spatial"][name] for name in ("east", "north", "velocity_north")]
+        assert place == pytest.approx([2000, 10 * (time - 3.25), 10], abs=0.01)
+
+
+def test_receive_order_and_its_replay(drill):
+    stranger = drill.join_with_tank()
+    drill.start(until="3 s")
+    assert_is_sentry(stranger.expect("reflect", "sentry").values)
+    stranger.post("update", "tank", **TANK)
+    assert stranger.expect("receive", "WeaponFire").values == {"TargetObjectIdentifier": b"tank\0"}
+    stranger.post("send", DETONATION, TargetObjectIdentifier=b"sentry\0")
+    assert stranger.expect("reflect", "sentry", count=2).values == {"DamageState": DESTROYED}
+    stranger.expect("remove", "sentry")
+    live = drill.end()
+    assert "recording to range.journal" in live["errors"]
+
+    drill.rti.stop()
+    replay = drill.arguments("replay=range.journal")
+    assert drill.simweft.json(*replay, "--until", "3 s")["digest"] == live["digest"]
+    rows = "SELECT time_ns, microstep, source, port, value FROM trace WHERE run = ? ORDER BY seq"
+    assert drill.simweft.query("s.db", rows, 1) == drill.simweft.query("s.db", rows, 2)
+    assert 'replay it with --until "3 s"' in drill.simweft.refuses(*replay)
+
+
+def test_simweft_joins_late_and_asks_for_values(drill):
+    stranger = drill.join_with_tank()
+    stranger("manage", 1)
+    stranger.post("update", "tank", **TANK)
+    stranger("advance", 500)
+    drill.start("time.delay=1 s", "start_point=Go")
+    origin = float(drill.await_line("time 0 is the federation's time").split()[-1])
+    assert 500 <= origin <= 501
+    drill.await_line("synchronisation point Go")
+    stranger("point", "Go")
+    stranger("advance", 520)
+    drill.end()
+    time, tank = drill.seen()[0]
+    assert tank["Marking"] == "T-1"
+    assert stranger.all("receive", "WeaponFire")[0].time == origin + time + 1
+
+
+def test_the_other_joins_late_and_is_answered(drill):
+    drill.start(until="1 h")
+    drill.await_line("recording")
+    # Its subscription must come after the sentry's only update, which a first visit shows to be over.
+    stranger = drill.join_with_tank()
+    stranger.post("update", "tank", **TANK)
+    stranger.expect("receive", "WeaponFire")
+    stranger("resign")
+    stranger.stop()
+
+    stranger = drill.join()
+    stranger("subscribe", VEHICLE, "EntityType", "EntityIdentifier", "Spatial", "Marking")
+    stranger.expect("discover", "sentry")
+    assert stranger.late and not stranger.all("reflect", "sentry")
+    stranger("request", "sentry", "EntityType", "EntityIdentifier", "Spatial", "Marking")
+    assert_is_sentry(stranger.expect("reflect", "sentry").values)
+
+
+def test_malformed_bytes_fail_the_run(drill):
+    stranger = drill.join_with_tank()
+    drill.start(until="1 h")
+    stranger.expect("reflect", "sentry")
+    stranger.post("update", "tank", Spatial=TANK["Spatial"][:20])
+    errors = drill.end(status=1)["errors"]
+    assert all(part in errors for part in ('"tank"', "GroundVehicle.Spatial", "20 bytes are too few"))
+
+
+def test_a_dead_rti_fails_the_run(drill):
+    drill.start("timeout=1 s", until="1 h")
+    drill.await_line("recording")
+    drill.rti.stop()
+    assert "RTI" in drill.end(status=1)["errors"]
+
+
+UNITS = """
+format = 1
+include = ["resolution/scenario.toml"]
+links = [{ from = "range.mrm", to = "entities.host" }, { from = "entities.switches", to = "range.mrm" }]
+
+[simulators.range]
+kind = "federation"
+federation = "drill"
+origin = { latitude = 37, longitude = 127 }
+send.units = { class = "NETN_Aggregate", attributes = ["Spatial"] }
+subscribe.units = { class = "Unit", entities = "red.17.*", map.Spatial = { east = "x", north = "y" } }
+mrm = { units = "units", levels = ["battalion", "company", "platoon"] }
+"""
+
+
+def test_netn_mrm_switches_a_unit_of_the_resolution_example(drill):
+    shutil.copytree(ROOT / "examples/resolution", drill.simweft.folder / "resolution")
+    drill.simweft.write("s.toml", UNITS)
+    stranger = drill.join(modules=NETN)
+    stranger("subscribe", AGGREGATE, "UniqueId", "Callsign", "Status", "ParentUnit", "SubunitList", "Spatial")
+    stranger("subscribe", f"{MRM}.Response", "EventId", "Status")
+    for request in ("Aggregate", "Disaggregate", "Divide"):
+        stranger("publish", f"{MRM}.Request.{request}")
+    stranger("manage", 1)
+    drill.start("time.delay=2 s", "start_point=Go", modules=NETN, until="60 s")
+    drill.await_line("synchronisation point Go")
+    stranger("point", "Go")
+    stranger("advance", 5)
+    battalion = stranger.all("reflect", "red.17.1")[0].values["UniqueId"]
+    assert battalion == uuid.uuid5(uuid.NAMESPACE_URL, "urn:simweft:red.17.1").bytes
+
+    def ask(request, time, unit=battalion):
+        event = uuid.UUID(int=time).bytes
+        stranger.heard.clear()
+        stranger.post("send", f"{MRM}.Request.{request}", time, EventId=event, Federate=unicode_string("Simweft"), AggregateUnit=unit)
+        stranger("advance", time + 5)
+        (response,) = stranger.all("receive", "Response")
+        assert response.values["EventId"] == event
+        return response.values["Status"] == b"\0\0\0\1"
+
+    def names(verb):
+        return [heard.subject for heard in stranger.heard if heard.verb == verb]
+
+    assert ask("Disaggregate", 10)
+    companies = names("discover")
+    assert companies == [f"red.17.1.{number}" for number in (1, 2, 3, 4)]
+    parts = [stranger.all("reflect", company)[0].values for company in companies]
+    assert {part["ParentUnit"] for part in parts} == {battalion}
+    assert len({part["Spatial"] for part in parts}) == 4
+    whole = stranger.all("reflect", "red.17.1", "SubunitList")[-1].values
+    assert whole["SubunitList"] == b"\0\0\0\4" + b"".join(part["UniqueId"] for part in parts)
+    inactive = whole["Status"]
+
+    assert ask("Aggregate", 20)
+    assert names("remove") == companies
+    whole = stranger.all("reflect", "red.17.1", "SubunitList")[-1].values
+    assert whole["SubunitList"] == bytes(4) and whole["Status"] != inactive
+
+    assert ask("Disaggregate", 30)
+    assert len(names("discover")) == 4
+    assert not ask("Divide", 40)
+    assert not ask("Disaggregate", 50, unit=b"\1" * 16)
+    stranger("resign")
+    drill.end()
