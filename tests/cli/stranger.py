@@ -39,7 +39,9 @@ class Stranger:
                 continue
             verb, subject, time, tag, *rest = words
             values = {name: unhex(data) for name, data in zip(rest[::2], rest[1::2], strict=True)}
-            self.heard.append(Callback(verb, subject, None if time == "-" else float(time), unhex(tag), values))
+            self.heard.append(
+                Callback(verb, subject, None if time == "-" else float(time), unhex(tag), values)
+            )
 
     def __call__(self, *words):
         print(*words, file=self.process.stdin, flush=True)
@@ -47,7 +49,9 @@ class Stranger:
 
     def post(self, verb, subject, time="-", tag=b"", **values):
         """An update or an interaction."""
-        self(verb, subject, time, tag.hex() or "-", *(f"{name} {data.hex()}" for name, data in values.items()))
+        self(
+            verb, subject, time, tag.hex() or "-", *(f"{name} {data.hex()}" for name, data in values.items())
+        )
 
     def all(self, verb, subject, *names):
         """The callbacks so far that have these attributes or parameters."""
@@ -56,6 +60,10 @@ class Stranger:
             for heard in self.heard
             if (heard.verb, heard.subject) == (verb, subject) and heard.values.keys() >= set(names)
         ]
+
+    def state(self, name):
+        """An object's latest values. The RTI splits an update whose attributes travel in different ways."""
+        return {key: data for heard in self.all("reflect", name) for key, data in heard.values.items()}
 
     def expect(self, verb, subject, *names, count=1):
         while len(found := self.all(verb, subject, *names)) < count:

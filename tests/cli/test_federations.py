@@ -19,7 +19,11 @@ AGGREGATE = "HLAobjectRoot.BaseEntity.AggregateEntity.NETN_Aggregate"
 FIRE, DETONATION = "HLAinteractionRoot.WeaponFire", "HLAinteractionRoot.MunitionDetonation"
 MRM = "HLAinteractionRoot.MRM_Interaction"
 
-pytestmark = [needs_rti, needs_server, pytest.mark.skipif(not FOMS.is_dir(), reason="the shared FOMs are absent")]
+pytestmark = [
+    needs_rti,
+    needs_server,
+    pytest.mark.skipif(not FOMS.is_dir(), reason="the shared FOMs are absent"),
+]
 
 # A sentry at a post 1 km north of the origin. It fires at each vehicle that it sees, and a hit destroys it.
 SENTRY = """
@@ -115,7 +119,11 @@ class Drill:
 
     def arguments(self, *settings, modules=RPR):
         settings = [f"rti={self.rti.address}", f"fom={json.dumps(list(map(str, modules)))}", *settings]
-        return ["run", "s.toml", *(word for setting in settings for word in ("--set", f"simulators.range.{setting}"))]
+        return [
+            "run",
+            "s.toml",
+            *(word for setting in settings for word in ("--set", f"simulators.range.{setting}")),
+        ]
 
     def start(self, *settings, modules=RPR, until="10 s"):
         self.run = self.simweft.start(*self.arguments(*settings, modules=modules), "--until", until, "--json")
@@ -146,7 +154,9 @@ class Drill:
         return json.loads(output) | {"errors": errors}
 
     def seen(self):
-        rows = self.simweft.query("s.db", "SELECT time_ns, value FROM trace WHERE port = 'others' AND run = 1 ORDER BY seq")
+        rows = self.simweft.query(
+            "s.db", "SELECT time_ns, value FROM trace WHERE port = 'others' AND run = 1 ORDER BY seq"
+        )
         return [(time / 1e9, json.loads(value)) for time, value in rows]
 
 
@@ -190,7 +200,11 @@ def test_time_managed(drill, time_type, unit, second):
     seen = drill.seen()
     assert [time for time, _ in seen] == [3.25, 4, 6, 8, 10]
     for time, tank in seen:
-        assert (tank["id"], tank["Marking"], tank["timestamp"]) == ("tank", "T-1", pytest.approx(3.25, abs=1e-5))
+        assert (tank["id"], tank["Marking"], tank["timestamp"]) == (
+            "tank",
+            "T-1",
+            pytest.approx(3.25, abs=1e-5),
+        )
         place = [tank["Spatial"][name] for name in ("east", "north", "velocity_north")]
         assert place == pytest.approx([2000, 10 * (time - 3.25), 10], abs=0.01)
 
@@ -222,7 +236,7 @@ def test_simweft_joins_late_and_asks_for_values(drill):
     stranger("advance", 500)
     drill.start("time.delay=1 s", "start_point=Go")
     origin = float(drill.await_line("time 0 is the federation's time").split()[-1])
-    assert 500 <= origin <= 501
+    assert origin == 500
     drill.await_line("synchronisation point Go")
     stranger("point", "Go")
     stranger("advance", 520)
@@ -260,15 +274,16 @@ def test_malformed_bytes_fail_the_run(drill):
 
 
 def test_a_dead_rti_fails_the_run(drill):
-    drill.start("timeout=1 s", until="1 h")
-    drill.await_line("recording")
+    stranger = drill.join_with_tank()
+    drill.start("timeout=3 s", until="1 h")
+    stranger.expect("reflect", "sentry")
     drill.rti.stop()
     assert "RTI" in drill.end(status=1)["errors"]
 
 
 UNITS = """
 format = 1
-include = ["resolution/scenario.toml"]
+include = ["scenario.toml"]
 links = [{ from = "range.mrm", to = "entities.host" }, { from = "entities.switches", to = "range.mrm" }]
 
 [simulators.range]
@@ -282,7 +297,7 @@ mrm = { units = "units", levels = ["battalion", "company", "platoon"] }
 
 
 def test_netn_mrm_switches_a_unit_of_the_resolution_example(drill):
-    shutil.copytree(ROOT / "examples/resolution", drill.simweft.folder / "resolution")
+    shutil.copytree(ROOT / "examples/resolution", drill.simweft.folder, dirs_exist_ok=True)
     drill.simweft.write("s.toml", UNITS)
     stranger = drill.join(modules=NETN)
     stranger("subscribe", AGGREGATE, "UniqueId", "Callsign", "Status", "ParentUnit", "SubunitList", "Spatial")
@@ -294,13 +309,20 @@ def test_netn_mrm_switches_a_unit_of_the_resolution_example(drill):
     drill.await_line("synchronisation point Go")
     stranger("point", "Go")
     stranger("advance", 5)
-    battalion = stranger.all("reflect", "red.17.1")[0].values["UniqueId"]
+    battalion = stranger.state("red.17.1")["UniqueId"]
     assert battalion == uuid.uuid5(uuid.NAMESPACE_URL, "urn:simweft:red.17.1").bytes
 
     def ask(request, time, unit=battalion):
         event = uuid.UUID(int=time).bytes
         stranger.heard.clear()
-        stranger.post("send", f"{MRM}.Request.{request}", time, EventId=event, Federate=unicode_string("Simweft"), AggregateUnit=unit)
+        stranger.post(
+            "send",
+            f"{MRM}.Request.{request}",
+            time,
+            EventId=event,
+            Federate=unicode_string("Simweft"),
+            AggregateUnit=unit,
+        )
         stranger("advance", time + 5)
         (response,) = stranger.all("receive", "Response")
         assert response.values["EventId"] == event
@@ -312,16 +334,16 @@ def test_netn_mrm_switches_a_unit_of_the_resolution_example(drill):
     assert ask("Disaggregate", 10)
     companies = names("discover")
     assert companies == [f"red.17.1.{number}" for number in (1, 2, 3, 4)]
-    parts = [stranger.all("reflect", company)[0].values for company in companies]
+    parts = [stranger.state(company) for company in companies]
     assert {part["ParentUnit"] for part in parts} == {battalion}
     assert len({part["Spatial"] for part in parts}) == 4
-    whole = stranger.all("reflect", "red.17.1", "SubunitList")[-1].values
+    whole = stranger.state("red.17.1")
     assert whole["SubunitList"] == b"\0\0\0\4" + b"".join(part["UniqueId"] for part in parts)
     inactive = whole["Status"]
 
     assert ask("Aggregate", 20)
     assert names("remove") == companies
-    whole = stranger.all("reflect", "red.17.1", "SubunitList")[-1].values
+    whole = stranger.state("red.17.1")
     assert whole["SubunitList"] == bytes(4) and whole["Status"] != inactive
 
     assert ask("Disaggregate", 30)

@@ -62,4 +62,6 @@ def test_has_classes_for_links_formal_data_and_switches(simweft):
 def test_is_valid(simweft, schema):
     validator = etree.XMLSchema(file=str(FOMS / f"ieee/IEEE1516-{schema}-2010.xsd"))
     validator.assertValid(awkward_fom(simweft))
-    validator.assertValid(etree.fromstring(simweft("fom", ROOT / "examples/water/scenario.toml").stdout.encode()))
+    validator.assertValid(
+        etree.fromstring(simweft("fom", ROOT / "examples/water/scenario.toml").stdout.encode())
+    )

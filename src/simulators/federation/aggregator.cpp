@@ -10,29 +10,24 @@ namespace simweft::foreign {
 Aggregator::Aggregator(Membership& membership, const Plan& plan)
     : membership_(membership),
       plan_(plan),
-      aggregate_(membership, plan.resolution->aggregate),
-      disaggregate_(membership, plan.resolution->disaggregate),
-      query_(membership, plan.resolution->query),
-      other_request_(membership, plan.resolution->other_request),
       response_(membership, plan.resolution->response),
       capabilities_(membership, plan.resolution->capabilities) {
-  for (const Channel* request : {&aggregate_, &disaggregate_, &query_, &other_request_}) request->subscribe();
+  for (const Topic& request : plan.resolution->requests)
+    requests_.emplace_back(membership, request).subscribe();
   for (const Channel* reply : {&response_, &capabilities_}) reply->publish();
 }
 
 const Channel* Aggregator::request_of(const hla::Event& event) const {
-  for (const Channel* request : {&aggregate_, &disaggregate_, &query_, &other_request_}) {
-    if (event.what == hla::Event::What::received && event.subject == request->handle()) return request;
-  }
-  return nullptr;
+  const auto found = std::ranges::find(requests_, event.subject, &Channel::handle);
+  return event.what == hla::Event::What::received && found != requests_.end() ? &*found : nullptr;
 }
 
-std::optional<std::string> Aggregator::level_for(const std::string& unit, const Channel& request) const {
+std::optional<std::string> Aggregator::level_for(const std::string& unit, bool finer) const {
   const auto known = units_.find(unit);
   if (known == units_.end() || known->second.level.empty()) return std::nullopt;
   const std::vector<std::string>& levels = plan_.resolution->levels;
   auto level = std::ranges::find(levels, known->second.level);
-  if (level != levels.end() && &request == &disaggregate_) ++level;
+  if (level != levels.end() && finer) ++level;
   return level == levels.end() ? std::nullopt : std::optional(*level);
 }
 
@@ -40,18 +35,20 @@ void Aggregator::deliver(const hla::Event& event, Time now, std::vector<Message>
   const Channel& request = *request_of(event);
   const std::vector<Value> decoded = request.decode(event.payload);
   const auto text = [&](const char* name) {
-    const auto slot = request.topic().find(name);
-    return !slot || decoded[*slot].is_none() ? std::string() : request.inward(*slot, decoded[*slot]).text();
+    const std::size_t slot = *request.topic().find(name);
+    return decoded[slot].is_none() ? std::string() : request.inward(slot, decoded[slot]).text();
   };
   if (text("Federate") != plan_.joining.federate) return;
   const std::string id = text("EventId");
-  if (&request == &query_) {
+  const auto is = [&](const char* leaf) { return request.topic().name.ends_with(leaf); };
+  if (is(".QuerySupportedCapabilities")) {
     return capabilities_.send(
         now,
         Value::record({{"EventId", id}, {"CapabilityNames", Value::list({"Aggregate", "Disaggregate"})}}));
   }
   const std::string unit = text("AggregateUnit");
-  const auto level = &request == &other_request_ ? std::nullopt : level_for(unit, request);
+  const auto level =
+      is(".Aggregate") || is(".Disaggregate") ? level_for(unit, is(".Disaggregate")) : std::nullopt;
   if (!level) return respond(id, false, now);
   const std::string by = pending_.emplace("NETN-MRM " + id, id)->first;
   outputs.push_back({static_cast<std::uint32_t>(plan_.receptions.size()),

@@ -33,7 +33,7 @@ class Aggregator {
 
   const Channel* request_of(const hla::Event& event) const;
   /// The level to switch to, if the unit is known and has such a level.
-  std::optional<std::string> level_for(const std::string& unit, const Channel& request) const;
+  std::optional<std::string> level_for(const std::string& unit, bool finer) const;
   void respond(const Value& event, bool status, Time now) const;
   void note(const Value& view);
   /// Adds the record for a unit as it stands now, and notes its whole if that has gained or lost it.
@@ -42,10 +42,7 @@ class Aggregator {
 
   Membership& membership_;
   const Plan& plan_;
-  Channel aggregate_;
-  Channel disaggregate_;
-  Channel query_;
-  Channel other_request_;
+  std::vector<Channel> requests_;
   Channel response_;
   Channel capabilities_;
   std::map<std::string, Unit> units_;

@@ -17,13 +17,30 @@ hla::LogicalTime zero_of(hla::TimeType type) {
   return type == hla::TimeType::integer64 ? hla::LogicalTime(std::int64_t{0}) : hla::LogicalTime(0.0);
 }
 
+hla::LogicalTime rounded_up(const hla::LogicalTime& time, const hla::LogicalTime& step) {
+  if (const double* real = std::get_if<double>(&time))
+    return std::ceil(*real / std::get<double>(step)) * std::get<double>(step);
+  const std::int64_t whole = std::get<std::int64_t>(time);
+  const std::int64_t size = std::get<std::int64_t>(step);
+  return whole + (size - whole % size) % size;
+}
+
+/// The link blames the flag `--rti`, but this address is from the scenario.
+std::unique_ptr<hla::RtiLink> reach(const Connect& connect, const std::string& address) {
+  try {
+    return connect(address);
+  } catch (const InputError& error) {
+    throw Error(error.problems().front().message, error.problems().front().hint);
+  }
+}
+
 }  // namespace
 
 Membership::Membership(const Plan& plan, const Connect& connect, const RunSetup& setup)
     : plan_(plan),
       name_(setup.name),
       monitor_(setup.monitor),
-      link_(connect(plan.address)),
+      link_(reach(connect, plan.address)),
       origin_(zero_of(plan.joining.time_type)),
       requested_(origin_) {
   link_->join(plan.joining);
@@ -37,7 +54,10 @@ void Membership::get_ready() {
     granted_.reset();
     link_->constrain();
     wait(answered);
-    const hla::LogicalTime zero = std::exchange(origin_, requested_ = *granted_);
+    requested_ = *granted_;
+    // An RTI grants a latecomer a time like 499.50000000000006, which would show in every timestamp.
+    const hla::LogicalTime zero =
+        std::exchange(origin_, rounded_up(requested_, logical(plan_.timing->delay, origin_)));
     if (origin_ != zero)
       log(std::visit([](auto time) { return fmt::format("time 0 is the federation's time {}", time); },
                      origin_));

@@ -237,17 +237,19 @@ class PlanReader {
     add_automatic(topic, {"Status", "AggregateState", "ParentUnit", "SubunitList"});
     for (const char* field : {"parent", "level"}) units->type.members.push_back({field, {Kind::string}});
 
-    const auto interaction = [&](const char* path) {
-      return topic_of(fom_, fom_.find(fmt::format("MRM_Interaction.{}", path)), {}, plan_.globe);
+    const auto interaction = [&](const std::string& path) {
+      return topic_of(fom_, fom_.find(path), {}, plan_.globe);
     };
     plan_.resolution = {position,
                         levels,
-                        interaction("Request.Aggregate"),
-                        interaction("Request.Disaggregate"),
-                        interaction("Request.QuerySupportedCapabilities"),
-                        interaction("Request"),
-                        interaction("Response"),
-                        interaction("CapabilitiesSupported")};
+                        {},
+                        interaction("MRM_Interaction.Response"),
+                        interaction("MRM_Interaction.CapabilitiesSupported")};
+    for (const auto& [name, declared] : fom_.classes) {
+      if (name.find(".MRM_Interaction.Request.") != std::string::npos)
+        plan_.resolution->requests.push_back(
+            topic_of(fom_, declared, {"EventId", "Federate", "AggregateUnit"}, plan_.globe));
+    }
     inputs.push_back({resolution_port, type_of<resolution::SwitchRecord>()});
     plan_.ports.outputs.push_back({resolution_port, type_of<resolution::SwitchRequest>()});
   }

@@ -64,10 +64,8 @@ struct Resolution {
   std::size_t port = 0;
   /// The coarsest first.
   std::vector<std::string> levels;
-  Topic aggregate;
-  Topic disaggregate;
-  Topic query;
-  Topic other_request;
+  /// Each sort of request, since a subscription to their superclass does not get them from OpenRTI.
+  std::vector<Topic> requests;
   Topic response;
   Topic capabilities;
 };
