@@ -31,13 +31,15 @@ import json, sys
 def record(**fields):
     return {"type": "record", "fields": fields}
 km = {"type": "float", "unit": "km"}
+aimed = record(target="string")
 me = {"name": "sentry", "x": 0, "y": 1, "dead": False}
 seen = set()
 for request in map(json.loads, sys.stdin):
     reply = {"next": None, "y": []}
     if request["op"] == "init":
-        reply = {"next": 0, "inputs": {"seen": record(name="string", x=km, y=km), "hit": record(target="string")},
-                 "outputs": {"me": record(name="string", x=km, y=km, dead="bool"), "shot": record(target="string")}}
+        reply["next"] = 0
+        reply["inputs"] = {"seen": record(name="string", x=km, y=km), "hit": aimed}
+        reply["outputs"] = {"me": record(name="string", x=km, y=km, dead="bool"), "shot": aimed}
     elif request["op"] == "grant":
         reply["y"].append(["me", me])
     elif request["op"] == "stop":

@@ -1,5 +1,6 @@
-"""`simweft fom` against the IEEE's schemas."""
+"""`simweft fom` against the IEEE's schemas, and `simweft describe` on published FOMs."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -65,3 +66,19 @@ def test_is_valid(simweft, schema):
     validator.assertValid(
         etree.fromstring(simweft("fom", ROOT / "examples/water/scenario.toml").stdout.encode())
     )
+
+
+def test_describe_lists_a_generated_fom_and_locates_damage(simweft):
+    awkward_fom(simweft)
+    assert "  Unit: strength, parent, level, period, owner\n" in simweft("describe", "s.xml").stdout
+    assert "did you mean `Hail`" in simweft.refuses("describe", "s.xml", "--class", "Hale")
+    simweft.write("cut.xml", (simweft.folder / "s.xml").read_text()[:900])
+    assert re.search(r"cut\.xml:\d+:\d+: .*cut short", simweft.refuses("describe", "cut.xml"), re.DOTALL)
+
+
+@needs_foms
+@pytest.mark.parametrize("name", ["NETN_GroundVehicle", "NETN_Aggregate", "WeaponFire", "RadioTransmitter"])
+def test_a_drafted_mapping_passes_check(simweft, name):
+    draft = simweft("describe", *FOMS.glob("*/*.xml"), "--class", name).stdout
+    assert "\nmap." in draft
+    simweft("check", simweft.write("s.toml", f'format = 1\nrun.until = "1 s"\n{draft}'))

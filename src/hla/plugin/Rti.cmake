@@ -19,8 +19,6 @@ function(simweft_use_rti target)
   list(GET headers 0 header)
   get_filename_component(folder ${header}/../.. ABSOLUTE)
   target_include_directories(${target} SYSTEM PRIVATE ${folder})
-  # Only the RTI calls the library of times, so a linker may take it for unneeded.
-  target_link_options(${target} PRIVATE LINKER:--no-as-needed)
   target_link_libraries(${target} PRIVATE ${rti_library} ${fedtime_library})
   # The RTI calls the library of times without naming it as a need of its own.
   target_link_options(${target} PRIVATE LINKER:--no-as-needed)

@@ -104,8 +104,7 @@ class Gateway final : public Simulator {
   void schedule_heard(Time earliest, Time latest) {
     for (hla::Event& event : std::exchange(heard_, {})) {
       const bool stamped = plan_.timing && event.payload.time;
-      const Time time =
-          stamped ? std::clamp(membership_->run_time(*event.payload.time), earliest, latest) : latest;
+      const Time time = stamped ? std::max(membership_->run_time(*event.payload.time), earliest) : latest;
       arrivals_.emplace(time, std::move(event));
     }
   }

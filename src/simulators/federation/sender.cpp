@@ -75,7 +75,9 @@ void Sender::fill_in(Object& object, const std::string& id) {
     const auto slot = topic.find(name);
     if (slot && topic.slots[*slot].shape.type().kind == Kind::string) object.values[*slot] = id;
   }
-  if (const auto slot = topic.find("EntityIdentifier")) {
+  const auto slot = topic.find("EntityIdentifier");
+  if (slot && to_string(topic.slots[*slot].shape.type()) ==
+                  "{FederateIdentifier: {SiteID: int, ApplicationID: int}, EntityNumber: int}") {
     // When the numbers of one application are used up, those of the next follow.
     constexpr std::int64_t numbers = 65533;
     const std::int64_t application = (plan_.application - 1 + registered_ / numbers) % numbers + 1;
