@@ -10,6 +10,7 @@ import pytest
 from conftest import ROOT, TIMEOUT_S
 from rtis import build, needs_rti, needs_server
 from stranger import Stranger, dis_tag, geocentric, position_of, spatial, unicode_string
+from test_hla import plugin, rti  # noqa: F401 (fixtures)
 
 FOMS = ROOT.parent / "shared/data/fom"
 RPR = [FOMS / "rpr2/RPR_FOM_v2.0_1516-2010.xml"]
@@ -113,8 +114,8 @@ def stranger_program(tmp_path_factory):
 class Drill:
     """The two sides of one federation."""
 
-    def __init__(self, simweft, rti, program):
-        self.simweft, self.rti, self.program = simweft, rti, program
+    def __init__(self, simweft, server, program):
+        self.simweft, self.rti, self.program = simweft, server, program
         self.run = self.stranger = None
         simweft.write("sentry.py", SENTRY)
         simweft.write("s.toml", SCENARIO)
@@ -163,7 +164,7 @@ class Drill:
 
 
 @pytest.fixture
-def drill(simweft, rti, stranger_program):
+def drill(simweft, rti, stranger_program):  # noqa: F811
     made = Drill(simweft, rti, stranger_program)
     yield made
     if made.stranger:
