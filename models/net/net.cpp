@@ -1,24 +1,21 @@
 #include "simweft/models/net.hpp"
 
+#include "simweft/models/net/market.hpp"
+#include "simweft/models/net/plant.hpp"
+#include "simweft/models/net/plume.hpp"
+#include "simweft/network/checks.hpp"
+
 namespace simweft::net {
-namespace {
 
-void check_share(const char* name, double share) {
-  if (!(share >= 0 && share <= 1)) throw ParameterError(name, "must be between 0 and 1");
-}
-
-void check_rate(const char* name, double rate) {
-  if (!(rate >= 0 && std::isfinite(rate))) throw ParameterError(name, "must be finite and not negative");
-}
-
-}  // namespace
+using network::check_not_negative;
+using network::check_share;
 
 void Averager::validate() const { check_share("rate", rate); }
 void Life::validate() const { check_share("density", density); }
 
 void Breeder::validate() const {
-  check_rate("birth_rate", birth_rate);
-  check_rate("death_rate", death_rate);
+  check_not_negative("birth_rate", birth_rate);
+  check_not_negative("death_rate", death_rate);
 }
 
 void Breeder::init(State& /*state*/, Self<Breeder>& self) const {
@@ -44,6 +41,10 @@ void add_models(Registry& registry) {
   add_component<Averager>(registry, "net.Averager", "moves its value towards the mean of its neighbours'");
   add_component<Breeder>(registry, "net.Breeder", "clones itself and dies at constant rates");
   add_component<Life>(registry, "net.Life", "a cell of the Game of Life, or of another rule of that family");
+  add_component<Air>(registry, "net.Air", "a cell of a cloud that drifts with the wind and spreads");
+  add_component<Evader>(registry, "net.Evader", "samples the air, and leaves a cloud across the wind");
+  add_component<Shoot>(registry, "net.Shoot", "a piece of a plant, which grows and branches by cloning");
+  add_component<Trader>(registry, "net.Trader", "makes, stocks or sells goods, and reorders what goes out");
 }
 
 }  // namespace simweft::net

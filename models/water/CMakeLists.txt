@@ -1,1 +1,1 @@
-simweft_part(water USES devs)
+simweft_part(water USES devs network)

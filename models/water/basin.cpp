@@ -1,28 +1,10 @@
 #include "simweft/models/water/basin.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "components.hpp"
+
 namespace simweft::water {
-namespace {
-
-constexpr double mm_per_m = 1000;
-constexpr double seconds_per_day = 86400;
-
-/// Tables often mark a gap with -9999, which must not pass for an amount.
-template <class Port>
-double total_amount(const Port& port, std::string_view name) {
-  double total = 0;
-  for (const double amount : port) {
-    if (!(amount >= 0))
-      throw Error(fmt::format("`{}` is {} {}, but must not be negative", name, amount, Port::unit));
-    total += amount;
-  }
-  return total;
-}
-
-}  // namespace
 
 template <Cover Kind>
 void Basin<Kind>::validate() const {
