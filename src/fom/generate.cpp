@@ -98,7 +98,7 @@ void add_formal_class(Fom& fom, const formal::Class& formal) {
     for (const char* name : {"parent", "level", "period", "owner"}) attributes.push_back(*view.find(name));
   }
   add_class(fom, formal_class(formal), attributes,
-            formal.is_object() ? "Formal data of the scenario. An instance is named by its id."
+            formal.is_object() ? "Formal data of the scenario. An instance's name starts with its id."
                                : "Formal data of the scenario.");
 }
 

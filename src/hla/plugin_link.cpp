@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -118,6 +119,7 @@ class PluginLink final : public RtiLink {
           "end the run that uses it, or give this one another `federation.name`");
     }
     federation_ = joining.federation;
+    time_type_ = joining.time_type;
     orders_by_time_ = joining.orders_by_time;
   }
 
@@ -257,6 +259,9 @@ class PluginLink final : public RtiLink {
       event.payload.data.push_back({datum.field, text_of(datum.bytes)});
     if (result_.time_type == simweft_integer_time) event.payload.time = result_.integer;
     if (result_.time_type == simweft_real_time) event.payload.time = result_.real;
+    // Portico calls back with floats, whatever the federation's type.
+    if (result_.time_type == simweft_real_time && time_type_ == TimeType::integer64)
+      event.payload.time = std::int64_t{std::llround(result_.real)};
     const bool answer = event.what == Event::What::name_reserved || event.what == Event::What::name_refused;
     if (!answer || event.name != ping_name) return event;
     --unanswered_;
@@ -272,6 +277,7 @@ class PluginLink final : public RtiLink {
   std::string federation_;
   bool orders_by_time_ = false;
   std::map<Handle, std::vector<Handle>> published_;
+  TimeType time_type_ = TimeType::integer64;
   int unanswered_ = 0;
   Clock::time_point pinged_;
 };

@@ -368,3 +368,25 @@ def test_an_analysis_gives_the_numbers_of_one_process(simweft, rti, command):
     """
     alone = simweft.json(command, simweft.write("s.toml", text), "-o", "alone.db")
     assert simweft.json(command, "s.toml", "--rti", rti.address, "--threads", 2) == alone
+
+
+FRONT = shortened(ROOT / "examples/resolution/scenario.toml", share=60)
+
+
+@needs_rti
+def test_the_resolution_example_runs_as_federates(simweft, rti):
+    same_as_alone(simweft, rti, *FRONT)
+
+
+@needs_rti
+@needs_server
+def test_the_resolution_example_takes_a_switch_from_a_host(simweft, rti, host_program):
+    lines = with_host(simweft, rti, host_program, FRONT, "Unit", ["red.17.1.1", "platoon", 90 * 10**9])
+    assert lines[-1] == "response 1 accepted"
+    asked = [
+        (time, record["verdict"]) for time, record in switches(simweft) if record["by"] == "federation #1"
+    ]
+    assert asked == [(90, "done")]
+    assert "object red.17.1@theatre.publish.situation" in lines
+    assert simweft.json("run", *FRONT)["measures"]["platoon_updates"] == 0
+    assert simweft.query("out.db", "SELECT value > 0 FROM measures WHERE name = 'platoon_updates'") == [(1,)]
