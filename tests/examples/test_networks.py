@@ -30,7 +30,7 @@ def final(simweft, source, attribute):
 
 
 def tank_levels(decay):
-    """The sum of the modes. The pipes' rates of 0.008/s and 0.003/s make them decay at 0.004/s and 0.018/s."""
+    """The sum of the modes. Pipes of 0.008/s and 0.003/s make them decay at 0.004/s and 0.018/s."""
     levels = [1, 1, 1]
     for rate, mode in [(0.004, (2, 1, -3)), (0.018, (4, -5, 1))]:
         weight = 3 * mode[0] / sum(part**2 for part in mode) * decay(rate)
