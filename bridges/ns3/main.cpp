@@ -67,7 +67,7 @@ class Session {
   Value init(const Value& request) {
     Problems problems;
     const auto given =
-        read_setting(setting_of(request.at("params"), "params"), type_of<radio::Network>(), problems);
+        read_setting(setting_of(request.at("params"), {"params"}), type_of<radio::Network>(), problems);
     problems.throw_if_any();
     parameters_ = from_value<radio::Network>(*given);
     start(request.at("seed").integer());

@@ -22,6 +22,7 @@ class Town:
             "inputs": {"supply": CUBIC_METRES},
             "outputs": {"demand": CUBIC_METRES, "unmet": CUBIC_METRES},
             "next": self.next_noon,
+            "save": True,
         }
 
     def grant(self, request: Json) -> Json:
@@ -32,15 +33,21 @@ class Town:
         supplied = sum(amount for _port, amount in request["x"])
         return {"y": [["unmet", self.daily_need - supplied]], "next": self.next_noon}
 
+    def save(self, _request: Json) -> Json:
+        return {"state": self.next_noon}
+
+    def restore(self, request: Json) -> Json:
+        self.next_noon = request["state"]
+        return {}
+
 
 def main() -> None:
     town = Town()
-    handlers = {"init": town.init, "grant": town.grant, "input": town.input}
     for line in sys.stdin:
         request = json.loads(line)
         if request["op"] == "stop":
             break
-        print(json.dumps(handlers[request["op"]](request)), flush=True)
+        print(json.dumps(getattr(town, request["op"])(request)), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 #include "simweft/models/builtin.hpp"
 
 #include "simweft/models/aggregate.hpp"
+#include "simweft/models/net.hpp"
 #include "simweft/models/radio.hpp"
 #include "simweft/models/ship.hpp"
-#include "simweft/models/net.hpp"
 #include "simweft/models/std.hpp"
 #include "simweft/models/wargame.hpp"
 #include "simweft/models/water.hpp"

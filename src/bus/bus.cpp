@@ -2,6 +2,7 @@
 
 #include "local_controller.hpp"
 #include "rank_controller.hpp"
+#include "simweft/core/encoding.hpp"
 #include "snapshot.hpp"
 
 namespace simweft {
@@ -14,6 +15,7 @@ class Bus::Impl {
  public:
   Impl(CouplingScheme& scheme, Monitor& monitor, BusOptions options)
       : system_(scheme, monitor, options.max_microsteps) {
+    system_.gate = options.gate;
     if (options.ranks != nullptr) {
       controller_ = std::make_unique<bus::RankController>(system_, *options.ranks, options.carrier);
     } else {
@@ -28,16 +30,41 @@ class Bus::Impl {
     if (until < Time{}) throw Error("a run cannot end at " + to_string(until));
     until_ = std::max(until_, until);
     system_.after_until = bus::arrival_tag({until_, 0}, 1ns, {});
-    timed([&] {
-      if (!std::exchange(started_, true)) for_each_station([](bus::Station& station) { station.start(); });
-      controller_->run();
-    });
+    const Tag asked = system_.after_until;
+    start_stations();
+    timed([&] { controller_->run(); });
+    if (system_.after_until < asked) until_ = system_.after_until.time - 1ns;
     if (system_.interrupted || system_.failure) {
       end();
     } else {
-      system_.monitor.reached(until_);
+      system_.monitor.reached(std::max(until_, Time{}));
     }
     return outcome();
+  }
+
+  Outcome start() {
+    start_stations();
+    // Failures that come from starting are settled by the first tag, like any other.
+    return system_.failure || system_.interrupted ? run({}) : outcome();
+  }
+
+  Time next() const {
+    Time next = never;
+    for (const bus::Station& station : system_.stations) next = std::min(next, station.due().time);
+    return next;
+  }
+
+  void inject(Endpoint input, Value value) {
+    const Tag sent{until_ + 1ns};
+    bus::StationId id = 0;
+    while (system_.wiring.position(id) != input.simulator) ++id;
+    const Tag arrival = bus::arrival_tag(sent, {}, system_.wiring.participant(id).step);
+    std::string bytes;
+    encode(bytes, Value::list({sent.time, system_.wiring.scheme().input_path(input), value}));
+    system_.ledger.outside_hash = hash_bytes(bytes, system_.ledger.outside_hash);
+    bus::Inbox& inbox = system_.stations[id].inbox();
+    inbox.push({arrival, sent, system_.wiring.size(), static_cast<std::uint32_t>(inbox.size()),
+                bus::Delivery::from_outside + input.port, std::move(value)});
   }
 
   Outcome finish() {
@@ -65,6 +92,11 @@ class Bus::Impl {
   }
 
  private:
+  void start_stations() {
+    if (std::exchange(started_, true)) return;
+    timed([&] { for_each_station([](bus::Station& station) { station.start(); }); });
+  }
+
   template <class Work>
   void timed(Work work) {
     const auto begin = bus::Stopwatch::Clock::now();
@@ -134,7 +166,7 @@ class Bus::Impl {
 
   bus::System system_;
   std::unique_ptr<bus::Controller> controller_;
-  Time until_;
+  Time until_ = Time::from_ns(-1);
   bus::Stopwatch::Clock::duration elapsed_{};
   bool started_ = false;
   bool ran_to_the_end_ = false;
@@ -156,6 +188,9 @@ void Bus::trace(Tracer& tracer, Time from, Time to) {
 }
 
 Outcome Bus::run(Time until) { return impl_->run(until); }
+Outcome Bus::start() { return impl_->start(); }
+Time Bus::next() const { return impl_->next(); }
+void Bus::inject(Endpoint input, Value value) { impl_->inject(input, std::move(value)); }
 Outcome Bus::finish() { return impl_->finish(); }
 Value Bus::save() { return impl_->save(); }
 void Bus::restore(const Value& state) { impl_->restore(state); }

@@ -31,7 +31,7 @@ void Ledger::trace(Tracer& tracer, const StationRules& rules) {
 }
 
 void Ledger::trace_undelivered(const Delivery& delivery) const {
-  if (tracer_ == nullptr || !rules_->traces(delivery.sent.time)) return;
+  if (tracer_ == nullptr || !delivery.has_route() || !rules_->traces(delivery.sent.time)) return;
   tracer_->undelivered(delivery.arrival, *wiring_.routes()[delivery.route].link, delivery.sent,
                        delivery.value);
 }
@@ -133,6 +133,7 @@ std::string Ledger::digest() const {
     encode(bytes, wiring_.participant(station).name);
     encode(bytes, hashes_[station]);
   }
+  if (outside_hash != 0) encode(bytes, outside_hash);
   return to_hex(hash_bytes(bytes));
 }
 

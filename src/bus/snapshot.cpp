@@ -22,15 +22,19 @@ struct Snapshot {
   std::uint64_t wiring = 0;
   Time time;
   std::vector<SavedStation> simulators;
-  SIMWEFT_FIELDS(format, wiring, time, simulators)
+  std::uint64_t outside_hash = 0;
+  SIMWEFT_FIELDS(format, wiring, time, simulators, outside_hash)
 };
 
 bool fits_wiring(const Snapshot& snapshot, const Wiring& wiring) {
   if (snapshot.wiring != wiring.fingerprint() || snapshot.simulators.size() != wiring.size()) return false;
   for (StationId id = 0; id < wiring.size(); ++id) {
     for (const Delivery& delivery : snapshot.simulators[id].inbox) {
-      if (delivery.route >= wiring.routes().size() || wiring.routes()[delivery.route].receiver != id)
-        return false;
+      const bool fits = delivery.has_route() ? delivery.route < wiring.routes().size() &&
+                                                   wiring.routes()[delivery.route].receiver == id
+                                             : delivery.route - Delivery::from_outside <
+                                                   wiring.participant(id).simulator->ports().inputs.size();
+      if (!fits) return false;
     }
   }
   return true;
@@ -39,7 +43,8 @@ bool fits_wiring(const Snapshot& snapshot, const Wiring& wiring) {
 }  // namespace
 
 Value save_system(System& system, Time time) {
-  Snapshot snapshot{.wiring = system.wiring.fingerprint(), .time = time};
+  Snapshot snapshot{
+      .wiring = system.wiring.fingerprint(), .time = time, .outside_hash = system.ledger.outside_hash};
   std::vector<std::string> unable;
   for (StationId id = 0; id < system.wiring.size(); ++id) {
     const Participant& participant = system.wiring.participant(id);
@@ -72,6 +77,7 @@ Time restore_system(System& system, const Value& state) {
     for (Delivery& delivery : saved.inbox) station.inbox().push(std::move(delivery));
     system.ledger.hashes()[id] = saved.hash;
   }
+  system.ledger.outside_hash = snapshot.outside_hash;
   return snapshot.time;
 }
 

@@ -98,6 +98,10 @@ void Station::transition(Tag tag, Outbox& outbox) {
     outbox.scratch.clear();
     while (inbox_.first() == tag) {
       inbox_.pop([&](Delivery& delivery) {
+        if (!delivery.has_route()) [[unlikely]] {
+          return outbox.scratch.push_back(
+              {delivery.route - Delivery::from_outside, std::move(delivery.value)});
+        }
         if (traced) {
           outbox.entries.push_back(
               {tag, id_, delivery.route, Entry::What::delivered,

@@ -16,6 +16,10 @@ bool System::reach(Tag tag) {
     if (auto refused = ledger.commit_before(failure ? std::min(tag, failure->tag) : tag)) halt(*refused);
   }
   if (halted || tag >= end()) return false;
+  if (gate && tag.microstep == 0 && !failure && !gate()) {
+    after_until = tag;
+    return false;
+  }
   reached = tag;
   monitor.reached(tag.time);
   try {

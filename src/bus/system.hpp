@@ -54,6 +54,8 @@ struct System {
   std::vector<const std::string*> names;
   Ledger ledger;
 
+  /// BusOptions::gate. Its refusal brings `after_until` forward.
+  std::function<bool()> gate;
   Tag after_until;
   /// Everything before this tag is done and committed.
   Tag reached;

@@ -70,5 +70,6 @@ Command export_command();
 Command fom_command();
 Command report_command();
 Command diff_command();
+Command host_command();
 
 }  // namespace simweft::cli

@@ -26,6 +26,7 @@ std::vector<Command> commands() {
       fom_command(),       //
       report_command(),    //
       diff_command(),      //
+      host_command(),      //
   };
 }
 

@@ -8,6 +8,8 @@
 #include "console.hpp"
 #include "scenario_flags.hpp"
 #include "simweft/core/json.hpp"
+#include "simweft/steering/remote.hpp"
+#include "steering_flags.hpp"
 
 namespace simweft::cli {
 namespace {
@@ -112,14 +114,29 @@ RunOptions run_options(const Arguments& arguments) {
 
 void assist_run(const Arguments& arguments) {
   Monitor monitor(print_log, catch_signals());
-  const RunOptions options = run_options(arguments);
-  Run(load_scenario(arguments, monitor), monitor, options).execute();
+  RunOptions options = run_options(arguments);
+  const Scenario scenario = load_scenario(arguments, monitor, read_steering(arguments, options));
+  Run(scenario, monitor, options).execute();
+}
+
+/// Most runs never see a host, so one that cannot listen goes on unless it is to wait for one.
+void let_hosts_attach(Helm& helm, std::optional<HelmServer>& server, Steering& steering) {
+  try {
+    server.emplace(helm);
+    steering.helm = &helm;
+  } catch (const Error& error) {
+    if (steering.paused) throw;
+    print_error(error.what());
+  }
 }
 
 Run::Stored make_run(const Arguments& arguments) {
   Monitor monitor(print_log, catch_signals());
-  const RunOptions options = run_options(arguments);
-  const Scenario scenario = load_scenario(arguments, monitor);
+  RunOptions options = run_options(arguments);
+  const Scenario scenario = load_scenario(arguments, monitor, read_steering(arguments, options));
+  Helm helm;
+  std::optional<HelmServer> server;
+  if (options.ranks == nullptr && !options.rti) let_hosts_attach(helm, server, options.steering);
   const ProgressLine progress(RunProgress(monitor, scenario.provenance().until));
   // The file is opened only once the input is known to be good, and outlives the run that streams to it.
   std::optional<ResultsWriter> writer;
@@ -159,13 +176,15 @@ Exit run_scenario(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  return {"run", "Run a scenario once, and add the run to a results file",
-          running_flags(
-              "How many simulators may work at the same time (default: 1)",
+  return {
+      "run", "Run a scenario once, and add the run to a results file",
+      running_flags(
+          "How many simulators may work at the same time (default: 1)",
+          steering_flags(
               {{"--replication", "N", "Draw the random numbers of this replication of a study"},
                {"--only", "NAME", "With --rti: run only this simulator or group here", Flag::Count::repeated},
-               {"--debug", "FROM..TO", "Print and keep the deliveries, drops and states at these times"}}),
-          run_scenario, assist_run};
+               {"--debug", "FROM..TO", "Print and keep the deliveries, drops and states at these times"}})),
+      run_scenario, assist_run};
 }
 
 }  // namespace simweft::cli

@@ -42,8 +42,9 @@ std::vector<Override> overrides_of(const Arguments& arguments) {
   return overrides;
 }
 
-Scenario load_scenario(const Arguments& arguments, Monitor& monitor) {
-  return {ScenarioFile(*arguments.text("SCENARIO")), overrides_of(arguments), monitor};
+Scenario load_scenario(const Arguments& arguments, Monitor& monitor, std::vector<Override> earlier) {
+  for (Override& change : overrides_of(arguments)) earlier.push_back(std::move(change));
+  return {ScenarioFile(*arguments.text("SCENARIO")), earlier, monitor};
 }
 
 std::optional<RtiOptions> rti_of(const Arguments& arguments) {

@@ -15,7 +15,8 @@ std::vector<Flag> running_flags(const std::string& threads_help, const std::vect
 
 /// --set, --seed and --until.
 std::vector<Override> overrides_of(const Arguments& arguments);
-Scenario load_scenario(const Arguments& arguments, Monitor& monitor);
+/// The `earlier` overrides come before those of the arguments.
+Scenario load_scenario(const Arguments& arguments, Monitor& monitor, std::vector<Override> earlier = {});
 
 /// -o, or else the scenario's name with .db in the current folder.
 std::string results_path(const Arguments& arguments);

@@ -4,16 +4,16 @@
 
 namespace simweft {
 
-Setting setting_of(const Value& value, const std::string& file, const std::string& key) {
-  Setting setting{.key = key, .at = {file, 1, 1}, .key_at = {file, 1, 1}};
+Setting setting_of(const Value& value, const Location& at, const std::string& key) {
+  Setting setting{.key = key, .at = at, .key_at = at};
   if (value.kind() == Kind::record) {
     setting.form = Setting::Form::table;
     for (const Field& field : value.fields())
-      setting.children.push_back(setting_of(field.value, file, field.name));
+      setting.children.push_back(setting_of(field.value, at, field.name));
     std::ranges::sort(setting.children, {}, &Setting::key);
   } else if (value.kind() == Kind::list) {
     setting.form = Setting::Form::list;
-    for (const Value& item : value.items()) setting.children.push_back(setting_of(item, file));
+    for (const Value& item : value.items()) setting.children.push_back(setting_of(item, at));
   } else {
     setting.single = value;
   }

@@ -34,14 +34,15 @@ Tag tag_columns(const Statement& row) {
 }
 
 std::shared_ptr<const Provenance> read_provenance(Database& database, std::int64_t key) {
-  Statement row(
-      database,
-      "SELECT path, scenario, inputs, coupling, start_ns, until_ns FROM provenances WHERE provenance = ?");
+  Statement row(database,
+                "SELECT path, scenario, inputs, coupling, start_ns, until_ns, overrides FROM provenances "
+                "WHERE provenance = ?");
   row.with(key).next();
   Provenance provenance{.path = row.text(0),
                         .scenario = json_column(row, 1),
                         .coupling = json_column(row, 3),
-                        .until = Duration::from_ns(row.integer(5))};
+                        .until = Duration::from_ns(row.integer(5)),
+                        .overrides = json_column(row, 6)};
   const Value inputs = json_column(row, 2);
   for (const Field& input : inputs.fields()) provenance.inputs.push_back({input.name, input.value.text()});
   if (!row.value(4).is_none()) provenance.start = Date(std::chrono::nanoseconds(row.integer(4)));

@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ctime>
+#include <map>
 #include <utility>
 
 #include "footprint.hpp"
+#include "simweft/core/codec.hpp"
 #include "simweft/core/pattern.hpp"
+#include "simweft/results/reader.hpp"
 
 namespace simweft {
 
@@ -104,15 +108,72 @@ void Recorder::sent(Tag tag, Endpoint from, const Value& value) {
     if (output.kept && output.kept->ns() / every == tag.time.ns() / every) return;
     output.kept = tag.time;
   }
-  rows_.push_back({tag, output.position, value});
+  keep({tag, output.position, value});
+}
+
+void Recorder::keep(Trace::Row&& row) {
+  ++count_;
+  rows_.push_back(std::move(row));
   if (writer_ == nullptr) return;
-  bytes_ += sizeof(Trace::Row) + footprint(value);
+  bytes_ += sizeof(Trace::Row) + footprint(rows_.back().value);
   const std::chrono::nanoseconds now = coarse_now();
   if (bytes_ < batch_bytes && now < due_) return;
   const std::size_t count = rows_.size();
   writer_->append(run_, take());
   rows_.reserve(count);
   due_ = now + batch_age;
+}
+
+std::uint32_t Recorder::position_of(const Trace::Port& port) {
+  const auto position = std::ranges::find(*ports_, port.path(), &Trace::Port::path) - ports_->begin();
+  if (position == std::ssize(*ports_)) {
+    auto more = std::make_shared<std::vector<Trace::Port>>(*ports_);
+    more->push_back(port);
+    ports_ = std::move(more);
+  }
+  return static_cast<std::uint32_t>(position);
+}
+
+void Recorder::note(const Trace::Port& port, Tag tag, Value value) {
+  due_ = {};
+  keep({tag, position_of(port), std::move(value)});
+}
+
+void Recorder::flush() {
+  if (writer_ == nullptr) return;
+  writer_->append(run_, take());
+  writer_->flush();
+}
+
+Value Recorder::save() const {
+  std::map<std::string, Time> kept;
+  for (const std::vector<Output>& outputs : outputs_) {
+    for (const Output& output : outputs) {
+      if (output.kept) kept[(*ports_)[output.position].path()] = *output.kept;
+    }
+  }
+  return Value::record({{"rows", count_}, {"kept", to_value(kept)}});
+}
+
+void Recorder::restore(const Value& state) {
+  inherited_ = state.at("rows").unsigned_integer();
+  const auto kept = from_value<std::map<std::string, Time>>(state.at("kept"));
+  for (std::vector<Output>& outputs : outputs_) {
+    for (Output& output : outputs) {
+      const auto found = output.recorded ? kept.find((*ports_)[output.position].path()) : kept.end();
+      if (found != kept.end()) output.kept = found->second;
+    }
+  }
+}
+
+void Recorder::inherit(const ResultsReader& results, std::int64_t run) {
+  const std::vector<Trace::Port> stored = results.ports();
+  std::vector<std::optional<std::uint32_t>> positions(stored.size());
+  for (auto cursor = results.trace(run); count_ < inherited_ && cursor.next();) {
+    std::optional<std::uint32_t>& position = positions[cursor.port()];
+    if (!position) position = position_of(stored[cursor.port()]);
+    keep({cursor.tag(), *position, cursor.value()});
+  }
 }
 
 Trace Recorder::take() {

@@ -14,7 +14,7 @@ PRAGMA user_version = {format};
 CREATE TABLE provenances (
   provenance INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, version TEXT NOT NULL, path TEXT NOT NULL,
   scenario TEXT NOT NULL, inputs TEXT NOT NULL, coupling TEXT NOT NULL, start_ns INTEGER,
-  until_ns INTEGER NOT NULL);
+  until_ns INTEGER NOT NULL, overrides TEXT NOT NULL);
 
 CREATE TABLE analyses (
   analysis INTEGER PRIMARY KEY, kind TEXT NOT NULL, identity TEXT NOT NULL, definition TEXT NOT NULL,
@@ -47,7 +47,7 @@ CREATE VIEW run_details AS
   SELECT run, CASE WHEN lost THEN 'failed' ELSE status END AS status, seed, replication, factors, digest,
          time_ns, undelivered, CASE WHEN lost THEN '{abandoned}' ELSE failure END AS failure,
          analysis, point, wall_seconds, wall_times, created, recorded, debug_from_ns, debug_to_ns,
-         provenance, version, path, scenario, inputs, coupling, start_ns, until_ns
+         provenance, version, path, scenario, inputs, coupling, start_ns, until_ns, overrides
   FROM (SELECT *, seen < strftime('%s') - {silence} AS lost FROM run_records LEFT JOIN heartbeats USING (run))
   JOIN provenances USING (provenance);
 

@@ -76,14 +76,15 @@ std::int64_t Tables::provenance_key(const std::shared_ptr<const Provenance>& pro
       json_object(provenance->inputs, &InputHash::path, &InputHash::hash),
       to_json(provenance->coupling),
       provenance->start ? Value(provenance->start->time_since_epoch().count()) : Value(),
-      provenance->until.ns()};
+      provenance->until.ns(),
+      to_json(provenance->overrides)};
   std::string bytes;
   encode(bytes, Value::list(columns));
   const std::string hash = to_hex(hash_bytes(bytes));
 
   provenance_key_ = found_key(find_provenance_.with(hash));
   if (provenance_key_ == 0) {
-    Statement insert(database_, "INSERT INTO provenances VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)");
+    Statement insert(database_, "INSERT INTO provenances VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     insert.with(hash);
     int parameter = 1;
     for (const Value& column : columns) insert.bind(++parameter, column);

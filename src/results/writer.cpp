@@ -239,7 +239,7 @@ class ResultsWriter::Impl {
 };
 
 ResultsWriter::ResultsWriter(const std::string& path, Monitor* monitor)
-    : impl_(std::make_unique<Impl>(path, monitor)) {}
+    : path_(path), impl_(std::make_unique<Impl>(path, monitor)) {}
 ResultsWriter::~ResultsWriter() = default;
 
 std::int64_t ResultsWriter::begin(const RunInfo& info) { return impl_->begin(info); }

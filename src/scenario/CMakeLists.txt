@@ -13,5 +13,6 @@ simweft_part(
        builtin
        simulator_devs
        simulator_network
+       steering
        table
   LIBRARIES PkgConfig::tomlplusplus)

@@ -9,6 +9,7 @@
 #include "layers.hpp"
 #include "parameters.hpp"
 #include "simweft/bus/blueprint.hpp"
+#include "simweft/core/encoding.hpp"
 #include "toml.hpp"
 
 namespace simweft {
@@ -109,6 +110,16 @@ Setting ScenarioFile::load(const std::string& path, std::string_view text, std::
   if (problems.empty()) lay_over(whole, std::move(own), problems);
   problems.throw_if_any();
   return whole;
+}
+
+std::uint64_t ScenarioFile::fingerprint() const {
+  Setting root = root_;
+  for (const char* key : {"parameters", "study", "solve"}) take_entry(root, key);
+  Setting run = take_entry(root, "run").value_or(Setting{.form = Setting::Form::table});
+  for (const char* key : {"until", "seed"}) take_entry(run, key);
+  std::string bytes;
+  encode(bytes, Value::list({root.value(), run.value()}));
+  return hash_bytes(bytes);
 }
 
 Setting ScenarioFile::resolve(std::span<const Override> overrides, Problems& problems) const {

@@ -53,6 +53,8 @@ struct SystemPlan {
   std::uint64_t seed = 0;
   std::uint64_t max_microsteps = 0;
   Provenance provenance;
+  /// ScenarioFile::fingerprint().
+  std::uint64_t fingerprint = 0;
 };
 
 /// What the kinds of simulator are read with.

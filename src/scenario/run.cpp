@@ -5,11 +5,17 @@
 #include "federation.hpp"
 #include "plan.hpp"
 #include "simweft/mpi/job.hpp"
+#include "simweft/steering/pilot.hpp"
 
 namespace simweft {
 
 Run::Run(const Scenario& scenario, Monitor& monitor, const RunOptions& options)
     : plan_(scenario.plan_), monitor_(monitor), options_(options) {
+  if ((options.ranks != nullptr || options.rti) && options.steering.is_needed()) {
+    throw InputError({{},
+                      "a run is paced, steered, saved and replayed in one process",
+                      "leave out --mpi or --rti: the result is the same"});
+  }
   if (options.rti) {
     federated_ = std::make_unique<Federated>(scenario, *plan_, options, monitor);
     options_.ranks = &federated_->federate().ranks();
@@ -32,6 +38,18 @@ void Run::assemble() {
     for (const auto& [at, message, hint] : parts_->failures) problems.add(at, message, hint);
     problems.throw_if_any();
   });
+  const Steering& steering = options_.steering;
+  if (parts_->stopped || options_.ranks != nullptr || (steering.helm == nullptr && !steering.is_needed()))
+    return;
+  const Provenance& made = plan_->provenance;
+  pilot_ = std::make_unique<Pilot>(
+      Pilot::Parts{parts_->scheme, *parts_->measures, *parts_->recorder, monitor_}, bus_options(), steering,
+      Checkpoint::Origin{made.path, plan_->fingerprint, made.overrides, plan_->seed, options_.replication,
+                         made.until});
+}
+
+BusOptions Run::bus_options() const {
+  return {.max_microsteps = plan_->max_microsteps, .threads = options_.threads, .ranks = options_.ranks};
 }
 
 Run::~Run() = default;
@@ -82,15 +100,14 @@ RunResult Run::run_bus() {
 
 RunResult Run::run_bus(Carrier* carrier) {
   const auto start = std::chrono::steady_clock::now();
-  Bus bus(parts_->scheme, monitor_,
-          {.max_microsteps = plan_->max_microsteps,
-           .threads = options_.threads,
-           .ranks = options_.ranks,
-           .carrier = carrier});
+  BusOptions options = bus_options();
+  options.carrier = carrier;
+  std::optional<Bus> unsteered;
+  Bus& bus = pilot_ ? pilot_->bus() : unsteered.emplace(parts_->scheme, monitor_, options);
   if (!parts_->measures->idle()) bus.observe(*parts_->measures);
   if (!parts_->recorder->idle()) bus.observe(*parts_->recorder);
   if (parts_->debug) parts_->debug->attach(bus);
-  RunResult result{.outcome = bus.run(plan_->provenance.until)};
+  RunResult result{.outcome = pilot_ ? pilot_->run() : bus.run(plan_->provenance.until)};
   if (result.outcome.status == Status::finished) result.outcome = bus.finish();
   result.measures = parts_->measures->values(result.outcome.time);
   for (std::size_t i = 0; i < result.outcome.wall_seconds.size(); ++i) {
@@ -113,6 +130,7 @@ Run::Stored Run::execute(ResultsWriter& writer, const Value& factors) {
   start.debug = options_.debug;
   Stored stored{writer.begin(start)};
   if (!parts_->stopped) parts_->recorder->stream_to(writer, stored.run);
+  if (pilot_) pilot_->stored_as(writer.path(), stored.run);
   if (options_.debug) parts_->debug.emplace(*options_.debug, parts_->scheme, monitor_, writer, stored.run);
   stored.result = run_bus();
   stored.result.outcome =

@@ -113,6 +113,11 @@ Scenario::Scenario(const ScenarioFile& file, std::span<const Override> overrides
   }
   plan->provenance.scenario = plan->settings.value();
   plan->provenance.inputs = hash_files(files.paths());
+  std::vector<Value> changes;
+  for (const auto& [name, value] : overrides)
+    changes.push_back(Value::record({{"name", name}, {"value", value.value()}}));
+  plan->provenance.overrides = Value::list(std::move(changes));
+  plan->fingerprint = file.fingerprint();
   plan_ = plan;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -69,6 +70,10 @@ struct BusOptions {
   enum class Grants : std::uint8_t { automatic, lockstep, horizons, alternating };
   Grants grants = Grants::automatic;
 
+  /// Is asked before the first step of each time. If it says no, run() returns as if its `until` were just
+  /// before that time. It is for a run on one thread, whose grants are not `horizons` or `alternating`.
+  std::function<bool()> gate;
+
   /// Spreads the run over these ranks, with one thread each. Every rank makes the same calls on a bus of its
   /// own, whose scheme has a stand_in() for each simulator of another rank. All learn the status, but only
   /// rank 0 calls its observers and has the rest of the outcome. It must outlive the bus.
@@ -93,6 +98,14 @@ class Bus {
   /// Runs every tag whose time is at most `until`. Failures and interruptions are reported, not thrown, and
   /// are final. After a run that finished, a later `until` carries on from there.
   Outcome run(Time until);
+
+  /// Starts the simulators if that has not happened, and makes no step. At first the outcome's time is -1 ns.
+  Outcome start();
+  /// After start() or a run that finished, in one process: the time of the next step, or never.
+  Time next() const;
+  /// Likewise: sends `value`, which is of the port's type, from outside at the first time that has not run.
+  /// It arrives as over a link without a delay, after the simulators' messages, and counts for the digest.
+  void inject(Endpoint input, Value value);
 
   /// Ends a run that finished: tells each simulator so, and returns the outcome, which a failure here
   /// changes.

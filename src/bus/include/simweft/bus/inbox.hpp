@@ -16,10 +16,13 @@ struct Delivery {
   StationId sender = 0;
   /// Counts the deliveries of the sender's step: by order of sending, then by the order of the links.
   std::uint32_t sequence = 0;
-  /// A position in Wiring::routes().
+  /// A position in Wiring::routes(), or `from_outside` plus the receiver's input port.
   std::uint32_t route = 0;
   Value value;
   SIMWEFT_FIELDS(arrival, sent, sender, sequence, route, value)
+
+  static constexpr std::uint32_t from_outside = 1U << 31;
+  bool has_route() const { return route < from_outside; }
 
   /// Rule 5.
   bool precedes(const Delivery& other) const {

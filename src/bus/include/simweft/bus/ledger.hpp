@@ -40,6 +40,8 @@ class Ledger {
   std::string digest() const;
   /// The hash of what each station has sent, for saving and restoring; 0 for one that has sent nothing.
   std::vector<std::uint64_t>& hashes() { return hashes_; }
+  /// The same for what was sent from outside.
+  std::uint64_t outside_hash = 0;
 
  private:
   /// Within a tag, all sending comes before all transitions.

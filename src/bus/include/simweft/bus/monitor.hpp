@@ -22,7 +22,11 @@ class Monitor {
   explicit Monitor(Log log = {}, const std::atomic<bool>* stop = nullptr)
       : log_(std::move(log)), stop_(stop) {}
 
-  bool interrupted() const { return stop_ != nullptr && stop_->load(std::memory_order_relaxed); }
+  bool asked_to_stop() const { return stop_ != nullptr && stop_->load(std::memory_order_relaxed); }
+  bool interrupted() const { return asked_to_stop() && !deferred_; }
+  /// While this is on, the request to stop cuts no step short: whoever drives the run stops between two
+  /// times.
+  void defer_interruption(bool on) { deferred_ = on; }
 
   /// Passes on a line that a simulator printed.
   void log(std::string_view simulator, std::string_view line);
@@ -76,6 +80,7 @@ class Monitor {
 
   Log log_;
   const std::atomic<bool>* stop_;
+  std::atomic<bool> deferred_ = false;
   std::atomic<Time> time_{};
   std::atomic<const std::string*> working_ = nullptr;
   std::atomic<bool> watched_ = false;

@@ -4,7 +4,7 @@
 
 namespace simweft {
 
-/// `value` as if it stood on the first line of `file`: records become tables.
-Setting setting_of(const Value& value, const std::string& file, const std::string& key = {});
+/// `value` as if all of it were written at `at`: records become tables.
+Setting setting_of(const Value& value, const Location& at, const std::string& key = {});
 
 }  // namespace simweft

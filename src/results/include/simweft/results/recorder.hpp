@@ -11,6 +11,8 @@
 
 namespace simweft {
 
+class ResultsReader;
+
 /// Which ports to record, and how often.
 struct RecordPlan {
   struct Pattern {
@@ -45,6 +47,19 @@ class Recorder final : public Observer {
 
   void sent(Tag tag, Endpoint from, const Value& value) override;
 
+  /// Records a row that no simulator sent, whatever the plan says.
+  void note(const Trace::Port& port, Tag tag, Value value);
+  /// Returns once the rows so far are in the file that it streams to, if any.
+  void flush();
+
+  /// How far it has come, for a checkpoint, and its way back.
+  Value save() const;
+  void restore(const Value& state);
+  /// The number of rows that were recorded before the state that it took up was saved.
+  std::uint64_t inherited() const { return inherited_; }
+  /// Records those rows again, from the run that holds them.
+  void inherit(const ResultsReader& results, std::int64_t run);
+
   /// The rows that have not been passed on: all of them, without stream_to().
   Trace take();
   /// Passes on the last rows and ends the run that it streams to, as ResultsWriter::end() does.
@@ -60,9 +75,14 @@ class Recorder final : public Observer {
     std::optional<Time> kept;
   };
 
+  std::uint32_t position_of(const Trace::Port& port);
+  void keep(Trace::Row&& row);
+
   std::vector<std::vector<Output>> outputs_;
   std::shared_ptr<const std::vector<Trace::Port>> ports_;
   std::vector<Trace::Row> rows_;
+  std::uint64_t count_ = 0;
+  std::uint64_t inherited_ = 0;
   std::size_t bytes_ = 0;
   std::chrono::nanoseconds due_{};
   ResultsWriter* writer_ = nullptr;

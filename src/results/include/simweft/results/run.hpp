@@ -39,6 +39,8 @@ struct Provenance {
   /// The date of time 0, if there is one.
   std::optional<Date> start;
   Time until;
+  /// The overrides that were laid over the file: a list of `{name, value}`.
+  Value overrides = Value::list({});
 };
 
 /// The unit of each output port that has one, by "simulator.port", and of each such field of a record, by

@@ -22,6 +22,8 @@ class ResultsWriter {
   /// Writes what is queued, and marks as failed the runs that were begun and not ended.
   ~ResultsWriter();
 
+  const std::string& path() const { return path_; }
+
   /// Stores a run as `running`, and returns its number.
   std::int64_t begin(const RunInfo& info);
   /// Queues more rows of a run that has begun.
@@ -46,6 +48,7 @@ class ResultsWriter {
   void conclude(std::int64_t analysis, const Value& answer);
 
  private:
+  std::string path_;
   class Impl;
   std::unique_ptr<Impl> impl_;
 };

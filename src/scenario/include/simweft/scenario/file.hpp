@@ -33,6 +33,9 @@ class ScenarioFile {
   /// The files that were read: the scenario's own and those that it includes.
   const std::vector<std::string>& sources() const { return sources_; }
 
+  /// A hash of what is written, apart from `[parameters]`, `[study]`, `[solve]`, `run.until` and `run.seed`.
+  std::uint64_t fingerprint() const;
+
   /// The settings of one design point: the chosen variants and then the overrides are laid over the file,
   /// and each "$name" is replaced. Of two overrides of one name the later wins. Adds the problems on the way,
   /// and throws them all where the scenario's very structure is in doubt.

@@ -8,6 +8,7 @@
 
 #include "simweft/results/measures.hpp"
 #include "simweft/scenario/scenario.hpp"
+#include "simweft/steering/steering.hpp"
 
 namespace simweft {
 
@@ -41,9 +42,12 @@ struct RunOptions {
   std::optional<TimeWindow> debug;
   /// Runs each simulator or group as a federate. It goes with none of `threads`, `ranks` and `debug`.
   std::optional<RtiOptions> rti;
+  /// It goes with neither `ranks` nor `rti`.
+  Steering steering;
 };
 
 class Federated;
+class Pilot;
 struct RunParts;
 
 /// One run of a scenario, with fresh simulators that are linked and ready for their first step.
@@ -84,6 +88,7 @@ class Run {
 
  private:
   void assemble();
+  BusOptions bus_options() const;
   RunResult run_bus();
   RunResult run_bus(Carrier* carrier);
 
@@ -92,6 +97,7 @@ class Run {
   RunOptions options_;
   std::unique_ptr<RunParts> parts_;
   std::unique_ptr<Federated> federated_;
+  std::unique_ptr<Pilot> pilot_;
 };
 
 }  // namespace simweft

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "command.hpp"
+#include "simweft/scenario/continuation.hpp"
+
+namespace simweft::cli {
+
+/// `more`, and then the flags that pace, save, continue and replay a run.
+std::vector<Flag> steering_flags(std::vector<Flag> more);
+
+/// Puts what they ask for into `options`, and returns the overrides of the run that is continued or replayed.
+std::vector<Override> read_steering(const Arguments& arguments, RunOptions& options);
+
+}  // namespace simweft::cli

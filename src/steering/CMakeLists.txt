@@ -1,0 +1,1 @@
+simweft_part(steering USES results)

@@ -1,0 +1,95 @@
+#include "simweft/steering/checkpoint.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+
+#include "simweft/core/encoding.hpp"
+
+namespace simweft {
+namespace {
+
+// The file is a line with the format, a line with the hash of the rest, and one encoded Value.
+constexpr std::string_view checkpoint_name = "Simweft checkpoint ";
+constexpr std::string_view checkpoint_format = "1";
+
+std::string first_line(std::istream& file) {
+  std::string line(64, '\0');
+  file.getline(line.data(), std::ssize(line));
+  return line.substr(0, line.find('\0'));
+}
+
+std::string system_message() { return std::generic_category().message(errno); }
+
+}  // namespace
+
+Checkpoint read_checkpoint(const std::string& path) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  std::ifstream file(path, std::ios::binary);
+  if (error || !file)
+    throw InputError({{path}, "cannot read the file: " + (error ? error.message() : system_message())});
+  const std::string head = first_line(file);
+  if (!head.starts_with(checkpoint_name)) {
+    throw InputError({{path}, "this is not a checkpoint", "`simweft run --checkpoint FILE` writes one"});
+  }
+  if (const std::string format = head.substr(checkpoint_name.size()); format != checkpoint_format) {
+    throw InputError({{path},
+                      fmt::format("the checkpoint has format {}, and this version reads {}",
+                                  in_quotes(format), checkpoint_format),
+                      "use a newer Simweft"});
+  }
+  const std::string hash = first_line(file);
+  std::string body(file ? size - std::min<std::uintmax_t>(size, file.tellg()) : 0, '\0');
+  if (!file.read(body.data(), std::ssize(body)) || to_hex(hash_bytes(body)) != hash) {
+    throw InputError({{path}, "the checkpoint is damaged"});
+  }
+  Checkpoint checkpoint;
+  Problems problems;
+  std::string_view bytes = body;
+  problems.attempt({path}, [&] { assign(checkpoint, decode(bytes)); });
+  problems.throw_if_any();
+  return checkpoint;
+}
+
+void check_checkpoint_path(const std::string& path) {
+  std::error_code ignored;
+  if (std::filesystem::exists(path, ignored)) {
+    std::ifstream file;
+    if (std::filesystem::is_regular_file(path, ignored)) file.open(path, std::ios::binary);
+    if (!first_line(file).starts_with(checkpoint_name)) {
+      throw InputError(
+          {{path}, "this is not a checkpoint, and would be replaced by one", "give another name"});
+    }
+  }
+  if (::access(std::filesystem::absolute(path).parent_path().c_str(), W_OK) != 0) {
+    throw InputError({{path}, "cannot write the file: " + system_message()});
+  }
+}
+
+void write_checkpoint(const std::string& path, const Checkpoint& checkpoint) {
+  check_checkpoint_path(path);
+  std::string body;
+  encode(body, to_value(checkpoint));
+  const std::string head =
+      fmt::format("{}{}\n{}\n", checkpoint_name, checkpoint_format, to_hex(hash_bytes(body)));
+
+  const std::string draft = fmt::format("{}.{}.part", path, ::gettid());
+  const auto close = [](std::FILE* open) { std::fclose(open); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(draft.c_str(), "wbe"), close);
+  const auto put = [&](const std::string& bytes) {
+    return std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1;
+  };
+  if (file && put(head) && put(body) && std::fflush(file.get()) == 0 && ::fsync(::fileno(file.get())) == 0 &&
+      std::rename(draft.c_str(), path.c_str()) == 0) {
+    return;
+  }
+  const std::string why = system_message();
+  std::remove(draft.c_str());
+  throw Error(fmt::format("cannot write {}: {}", path, why));
+}
+
+}  // namespace simweft
