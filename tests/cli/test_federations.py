@@ -278,10 +278,10 @@ def test_malformed_bytes_fail_the_run(drill):
 
 def test_a_dead_rti_fails_the_run(drill):
     stranger = drill.join_with_tank()
-    drill.start("timeout=3 s", until="1 h")
+    drill.start("timeout=2 s", until="1 h")
     stranger.expect("reflect", "sentry")
     drill.rti.stop()
-    assert "RTI" in drill.end(status=1)["errors"]
+    assert "the RTI has died" in drill.end(status=1)["errors"]
 
 
 UNITS = """

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "modules.hpp"
 #include "simweft/core/convert.hpp"
 #include "simweft/core/json.hpp"

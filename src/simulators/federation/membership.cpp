@@ -38,6 +38,7 @@ std::unique_ptr<hla::RtiLink> reach(const Connect& connect, const std::string& a
 
 Membership::Membership(const Plan& plan, const Connect& connect, const RunSetup& setup)
     : plan_(plan),
+      connect_(connect),
       name_(setup.name),
       monitor_(setup.monitor),
       link_(reach(connect, plan.address)),
@@ -127,19 +128,30 @@ void Membership::keep_watch() {
     throw Error(fmt::format("the RTI has died, or has not answered for {}", to_string(plan_.timeout)),
                 "if it is only slow, raise `timeout`");
   }
-  if (!answered_ || since < 1s) return;
+  if (!answered_ || since < std::min<Duration>(plan_.timeout, 5s)) return;
+  check_server();
+  ping();
+}
+
+void Membership::ping() {
   answered_ = false;
   pinged_ = Clock::now();
   link_->ping();
 }
 
+/// When OpenRTI's server dies, the library carries on alone and answers in its place. Only a new connection
+/// tells.
+void Membership::check_server() const {
+  if (!Problems().attempt({}, [&] { connect_(plan_.address); }))
+    throw Error("the RTI has died, or the connection to it is lost");
+}
+
 void Membership::leave() {
   wait([&] { return answered_; });
   // An answer to a question that is asked now shows that everything sent before it has arrived.
-  answered_ = false;
-  pinged_ = Clock::now();
-  link_->ping();
+  ping();
   wait([&] { return answered_; });
+  check_server();
   link_->resign();
 }
 

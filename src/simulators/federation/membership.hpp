@@ -12,7 +12,7 @@ namespace simweft::foreign {
 /// This process's membership of the federation: the link, the waiting, and the federation's time.
 class Membership {
  public:
-  /// Connects and joins.
+  /// Connects and joins. `plan` and `connect` must outlive it.
   Membership(const Plan& plan, const Connect& connect, const RunSetup& setup);
 
   hla::RtiLink& link() { return *link_; }
@@ -45,11 +45,14 @@ class Membership {
 
   void take(hla::Event& event);
   void keep_watch();
+  void ping();
+  void check_server() const;
   /// Whole numbers round up.
   hla::LogicalTime logical(Duration span, const hla::LogicalTime& from) const;
   hla::LogicalTime lookahead() const;
 
   const Plan& plan_;
+  const Connect& connect_;
   std::string name_;
   Monitor& monitor_;
   std::unique_ptr<hla::RtiLink> link_;
