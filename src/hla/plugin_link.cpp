@@ -175,12 +175,8 @@ class PluginLink final : public RtiLink {
     call(with_payload({.what = simweft_send, .subject = of}, payload));
   }
 
-  /// Portico cannot look up a federate by its name, so there a point is for all.
   void register_point(const std::string& label, std::span<const std::string> federates) override {
-    const SimweftRecord record{.what = simweft_register_point, .name = bytes_of(label)};
-    const int status = attempt(with_texts(record, federates));
-    if (status == simweft_missing) refuse();
-    if (status != simweft_done) call(record);
+    call(with_texts({.what = simweft_register_point, .name = bytes_of(label)}, federates));
   }
   void achieve_point(const std::string& label) override { named(simweft_achieve_point, 0, label); }
   bool has_joined(const std::string& federate) override {

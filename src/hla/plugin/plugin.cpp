@@ -1,10 +1,9 @@
-// Passes Simweft's calls on to the standard C++ API of IEEE 1516.1-2010, and decides nothing.
+// Passes Simweft's calls on to the standard C++ API of IEEE 1516.1-2010.
 
 // The standard's headers use auto_ptr without including it.
 #include <memory>
 //
-#include <RTI/RTIambassador.h>
-#include <RTI/RTIambassadorFactory.h>
+#include <RTI/RTI1516.h>
 #include <RTI/time/HLAfloat64Interval.h>
 #include <RTI/time/HLAinteger64Interval.h>
 
@@ -16,8 +15,17 @@ namespace simweft {
 namespace plugin {
 namespace {
 
-/// Portico makes and deletes ambassadors without a lock.
-std::mutex factory_mutex;
+bool is_portico() {
+  static const bool portico = rtiName() == L"Portico";
+  return portico;
+}
+
+/// Portico's ambassadors in one process must take turns: it lists them without a lock, and one that gets a
+/// message while it joins loses all later timestamps. Its calls do not wait for each other.
+std::unique_lock<std::mutex> take_turn() {
+  static std::mutex mutex;
+  return is_portico() ? std::unique_lock<std::mutex>(mutex) : std::unique_lock<std::mutex>();
+}
 
 SimweftBytes view(const std::string& text) { return {text.data(), text.size()}; }
 VariableLengthData copy(SimweftBytes bytes) { return {bytes.size == 0 ? "" : bytes.data, bytes.size}; }
@@ -76,10 +84,7 @@ class Ambassador {
   void manage_federation(const SimweftRecord& call) {
     const std::wstring name = wide(call.name);
     if (call.what == simweft_connect) {
-      {
-        const std::lock_guard<std::mutex> lock(factory_mutex);
-        rti_.reset(RTIambassadorFactory().createRTIambassador().release());
-      }
+      rti_.reset(RTIambassadorFactory().createRTIambassador().release());
       rti_->connect(known_, HLA_EVOKED, name);
     } else if (call.what == simweft_create) {
       rti_->createFederationExecution(
@@ -160,7 +165,9 @@ class Ambassador {
     const bool whole = call.time_type == simweft_integer_time;
     switch (call.what) {
       case simweft_register_point: {
-        if (call.count == 0) return rti_->registerFederationSynchronizationPoint(wide(call.name), copy({}));
+        // Portico cannot look up a federate by its name, so there a point is for all.
+        if (call.count == 0 || is_portico())
+          return rti_->registerFederationSynchronizationPoint(wide(call.name), copy({}));
         FederateHandleSet federates;
         for (const std::wstring& name : texts(call)) federates.insert(federate(name));
         return rti_->registerFederationSynchronizationPoint(wide(call.name), copy({}), federates);
@@ -186,8 +193,8 @@ class Ambassador {
   }
 
   void poll(SimweftRecord& call) {
-    bool more = known_.queue.empty() && rti_->evokeCallback(call.real);
-    while (more && known_.queue.empty()) more = rti_->evokeCallback(0);
+    // Its result is of no use: Portico says that there is more while it holds messages for a later grant.
+    if (known_.queue.empty()) rti_->evokeCallback(call.real);
     call.what = simweft_no_callback;
     if (known_.queue.empty()) return;
     latest_ = std::move(known_.queue.front());
@@ -207,7 +214,6 @@ class Ambassador {
         rti->disconnect();
       } catch (const Exception&) {  // NOLINT(bugprone-empty-catch): it is deleted either way
       }
-      const std::lock_guard<std::mutex> lock(factory_mutex);
       delete rti;
     }
   };
@@ -248,6 +254,7 @@ std::string words_of(const Exception& error) {
 
 int simweft_rti1_call(void** ambassador, SimweftRecord* record) {
   using namespace simweft::plugin;
+  const auto turn = take_turn();
   if (*ambassador == nullptr) *ambassador = new Ambassador();
   Ambassador& self = *static_cast<Ambassador*>(*ambassador);
   try {
@@ -262,4 +269,7 @@ int simweft_rti1_call(void** ambassador, SimweftRecord* record) {
   }
 }
 
-void simweft_rti1_close(void* ambassador) { delete static_cast<simweft::plugin::Ambassador*>(ambassador); }
+void simweft_rti1_close(void* ambassador) {
+  const auto turn = simweft::plugin::take_turn();
+  delete static_cast<simweft::plugin::Ambassador*>(ambassador);
+}
