@@ -42,8 +42,7 @@ void Trader::validate() const {
   check_share("variation", variation);
 }
 
-void Trader::init(State& s, Self<Trader>& self) const {
-  require_step(self);
+void Trader::init(State& s) const {
   if (!(s.stock >= 0)) throw Error("`stock` must not be negative");
 }
 

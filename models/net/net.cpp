@@ -1,14 +1,11 @@
 #include "simweft/models/net.hpp"
 
+#include "simweft/core/checks.hpp"
 #include "simweft/models/net/market.hpp"
 #include "simweft/models/net/plant.hpp"
 #include "simweft/models/net/plume.hpp"
-#include "simweft/network/checks.hpp"
 
 namespace simweft::net {
-
-using network::check_not_negative;
-using network::check_share;
 
 void Averager::validate() const { check_share("rate", rate); }
 void Life::validate() const { check_share("density", density); }

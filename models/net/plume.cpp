@@ -42,7 +42,6 @@ void Air::validate() const {
 }
 
 void Air::init(State& /*s*/, Self<Air>& self) const {
-  require_step(self);
   if (self.links.near.empty()) throw Error("it has no neighbours", "connect the kind `near` with `grid = 4`");
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "limits.hpp"
+#include "simweft/core/checks.hpp"
 
 namespace simweft::ship {
 namespace {
@@ -31,7 +31,7 @@ void end_run(Torpedo::State& s) {
 }  // namespace
 
 void Proximity::validate() const {
-  need_at_least_zero("range", range);
+  check_not_negative("range", range);
   if (!(spread >= 0 && spread <= 1)) throw ParameterError("spread", "must be from 0 to 1");
 }
 
@@ -51,7 +51,7 @@ void Proximity::external(State& s, Duration /*elapsed*/, const In& x, Context& c
 }
 
 void Defence::validate() const {
-  need_at_least_zero("quickest", quickest.seconds());
+  check_not_negative("quickest", quickest.seconds());
   if (slowest < quickest || slowest.is_never()) {
     throw ParameterError("slowest", "must be finite and not below `quickest`");
   }
@@ -73,14 +73,14 @@ void Defence::external(State& s, Duration elapsed, const In& x, Context& context
 }
 
 void Torpedo::validate() const {
-  need_above_zero("speed", speed);
-  need_at_least_zero("turn_rate", turn_rate);
-  need_above_zero("endurance", endurance.seconds());
-  need_at_least_zero("aim_error", aim_error);
-  need_at_least_zero("hearing", hearing);
-  need_at_least_zero("cone", cone);
-  need_at_least_zero("sees_through", sees_through);
-  need_above_zero("sample", sample.seconds());
+  check_positive("speed", speed);
+  check_not_negative("turn_rate", turn_rate);
+  check_positive("endurance", endurance.seconds());
+  check_not_negative("aim_error", aim_error);
+  check_not_negative("hearing", hearing);
+  check_not_negative("cone", cone);
+  check_not_negative("sees_through", sees_through);
+  check_positive("sample", sample.seconds());
 }
 
 Duration Torpedo::time_advance(const State& s) const {

@@ -1,6 +1,6 @@
 #include "simweft/models/ship/motion.hpp"
 
-#include "limits.hpp"
+#include "simweft/core/checks.hpp"
 
 namespace simweft::ship {
 namespace {
@@ -12,8 +12,8 @@ Pose pose_rates(const Pose& pose, double speed, double turn_rate) {
 }  // namespace
 
 void Vessel::validate() const {
-  need_at_least_zero("speed", speed);
-  need_at_least_zero("turn_rate", turn_rate);
+  check_not_negative("speed", speed);
+  check_not_negative("turn_rate", turn_rate);
 }
 
 void Vessel::derivatives(const State& s, Pose& rates) const {
@@ -38,9 +38,9 @@ void Vessel::output(const State& s, Out& out, const Moment& moment) const {
 }
 
 void Decoys::validate() const {
-  need_at_least_zero("speed", speed);
-  need_at_least_zero("noise", noise);
-  need_above_zero("endurance", endurance.seconds());
+  check_not_negative("speed", speed);
+  check_not_negative("noise", noise);
+  check_positive("endurance", endurance.seconds());
 }
 
 void Decoys::derivatives(const State& s, std::vector<Pose>& rates) const {

@@ -44,10 +44,7 @@ void Tank::validate() const {
   check_not_negative("inflow", inflow);
 }
 
-void Tank::init(State& s, Self<Tank>& self) const {
-  require_step(self);
-  pour(*this, s, 0);
-}
+void Tank::init(State& s) const { pour(*this, s, 0); }
 
 void Tank::receive(State& s, Self<Tank>& self) const {
   pour(*this, s, total_received(self.links.outfall) - total_received(self.links.intake));
@@ -69,8 +66,6 @@ void Gate::validate() const {
   check_not_negative("opening", opening);
   check_share("discharge_coefficient", discharge_coefficient);
 }
-
-void Gate::init(State& /*s*/, Self<Gate>& self) const { require_step(self); }
 
 void Gate::step(State& s, Self<Gate>& self) const {
   const auto above = only_neighbour(self.links.intake, "intake");
@@ -100,10 +95,7 @@ void Soil::validate() const {
   if (!(friction >= 0 && friction < 90)) throw ParameterError("friction", "must be from 0 to below 90");
 }
 
-void Soil::init(State& s, Self<Soil>& self) const {
-  require_step(self);
-  assess(*this, s);
-}
+void Soil::init(State& s) const { assess(*this, s); }
 
 void Soil::step(State& s, Self<Soil>& self) const {
   const double days = self.step().seconds() / seconds_per_day;

@@ -12,12 +12,22 @@ using namespace network;
 
 namespace {
 
-constexpr double days_per_year = 365.25;
+constexpr double days_per_year = 365;
 
 double step_days(const AnySelf& self) { return self.step().seconds() / seconds_per_day; }
 
 /// Into [0, a year).
 double within_year(double days) { return days - days_per_year * std::floor(days / days_per_year); }
+
+/// From 1.
+double day_of_year(const AnySelf& self) {
+  namespace chrono = std::chrono;
+  const std::optional<Date> date = self.date();
+  if (!date) throw Error("it needs the date", "set `run.start`, or play a table that has dates");
+  const chrono::sys_days today = chrono::floor<chrono::days>(*date);
+  const chrono::sys_days new_year = chrono::year_month_day(today).year() / chrono::January / 1;
+  return static_cast<double>((today - new_year).count() + 1);
+}
 
 const Atmosphere::State& weather(const UndirectedLinks<>& air) {
   return only_neighbour(air, "air").state<Atmosphere>();
@@ -91,22 +101,19 @@ void Atmosphere::validate() const {
   if (!(std::abs(site_latitude) <= 90)) throw ParameterError("site_latitude", "must be between -90 and 90");
 }
 
-void Atmosphere::init(State& /*s*/, Self<Atmosphere>& self) const { require_step(self); }
-
-void Atmosphere::step(State& s, Self<Atmosphere>& self) const {
+void Atmosphere::step(State& s) const {
   checked_amount(s.reference_et, "reference_et", "mm/d");
-  s.day = 1 + within_year(s.day - 1 + step_days(self));
   s.precipitation = 0;
 }
 
-void Atmosphere::input(State& s, const In& x) const {
+void Atmosphere::input(State& s, const In& x, Self<Atmosphere>& self) const {
   s.precipitation += total_amount(x.rain, "rain");
   for (const double celsius : x.temp_max) s.high = checked_temperature(celsius);
   for (const double celsius : x.temp_min) s.low = checked_temperature(celsius);
   if (!s.high || !s.low) return;
   const double warmth = std::max((*s.high + *s.low) / 2 + 17.8, 0.0);
-  s.reference_et =
-      0.0023 * warmth * std::sqrt(std::max(*s.high - *s.low, 0.0)) * radiation(site_latitude, s.day);
+  s.reference_et = 0.0023 * warmth * std::sqrt(std::max(*s.high - *s.low, 0.0)) *
+                   radiation(site_latitude, day_of_year(self));
 }
 
 void Watershed::validate() const {
@@ -182,8 +189,7 @@ void Canal::receive(State& s, Self<Canal>& self) const {
 }
 
 void Rice::validate() const {
-  for_each_field(*this,
-                 [](const std::string& name, double value) { check_not_negative(name.c_str(), value); });
+  for_each_field(*this, [](const std::string& name, double value) { check_not_negative(name, value); });
   check_share("depletion_fraction", depletion_fraction);
   if (planting_day < 1 || planting_day > 366)
     throw ParameterError("planting_day", "must be between 1 and 366");
@@ -200,12 +206,11 @@ Rice::State Rice::on(double day) const {
   return {age < late_season ? std::lerp(kc_mid, kc_end, age / late_season) : kc_fallow, false};
 }
 
-void Rice::init(State& s, Self<Rice>& self) const { s = on(weather(self.links.air).day); }
-void Rice::step(State& s, Self<Rice>& self) const { s = on(weather(self.links.air).day + step_days(self)); }
+void Rice::init(State& s, Self<Rice>& self) const { s = on(day_of_year(self)); }
+void Rice::step(State& s, Self<Rice>& self) const { init(s, self); }
 
 void Paddy::validate() const {
-  for_each_field(*this,
-                 [](const std::string& name, double value) { check_not_negative(name.c_str(), value); });
+  for_each_field(*this, [](const std::string& name, double value) { check_not_negative(name, value); });
   check_positive("area", area);
   check_positive("available_water", available_water);
   if (target_depth > outlet_height) throw ParameterError("target_depth", "must not be above `outlet_height`");
@@ -249,8 +254,7 @@ void Paddy::step(State& s, Self<Paddy>& self) const {
 }
 
 void add_irrigation(Registry& registry) {
-  add_component<Atmosphere>(registry, "water.Atmosphere",
-                            "gives the day, the rain and the evaporative demand");
+  add_component<Atmosphere>(registry, "water.Atmosphere", "gives the rain and the evaporative demand");
   add_component<Canal>(registry, "water.Canal", "passes requests up, and divides water among its outlets");
   add_component<Dam>(registry, "water.Dam", "a reservoir in a network, which releases water on request");
   add_component<Paddy>(registry, "water.Paddy", "a flooded field, which requests the water that it lacks");

@@ -4,8 +4,10 @@
 
 namespace simweft::network {
 
-Network::Network(const Plan& plan, const Random& random, std::string name)
-    : engine_(std::make_unique<Engine>(plan, random, std::move(name))) {}
+Network::Network(const Plan& plan, const Random& random, std::string name, std::optional<Date> start)
+    : engine_(std::make_unique<Engine>(plan, random, std::move(name))) {
+  engine_->world().start = start;
+}
 Network::~Network() = default;
 
 Tag Network::next() const { return engine_->next(); }

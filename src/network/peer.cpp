@@ -53,6 +53,13 @@ std::vector<TreeNode> Paths::tree(std::uint32_t max_hops) const {
   return nodes;
 }
 
+std::optional<Date> AnySelf::date() const {
+  if (!world_.start) return std::nullopt;
+  const std::chrono::nanoseconds passed(now().ns());
+  if (*world_.start > Date::max() - passed) throw Error("the run has passed the last date, in the year 2262");
+  return *world_.start + passed;
+}
+
 std::optional<Peer> AnySelf::find(ComponentRef ref) const {
   return world_.is_alive(ref) ? std::optional(Peer(world_, ref.slot)) : std::nullopt;
 }

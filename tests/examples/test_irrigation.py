@@ -19,15 +19,16 @@ each_weather = pytest.mark.parametrize(
 
 FIELD = """format = 1
 run.until = "10 d"
+run.start = 2001-07-19
 [simulators.field]
 kind = "network"
 step = "1 d"
-components.atmosphere = { model = "water.Atmosphere", params = { day = 200, reference_et = "5 mm/d" } }
+components.atmosphere = { model = "water.Atmosphere", params = { reference_et = "5 mm/d" } }
 components.rice = { model = "water.Rice", params = { kc_mid = 1.2, depletion_fraction = 0.4 } }
 components.paddy.model = "water.Paddy"
 components.paddy.params = { area = "1 ha", available_water = 160, depletion = 55 }
 connect = [
-  { kind = "air", between = ["atmosphere", ["rice", "paddy"]], all = true },
+  { kind = "air", between = ["atmosphere", "paddy"], all = true },
   { kind = "crop", all = true },
 ]
 inputs.temp_max = { to = "atmosphere.temp_max" }
@@ -83,6 +84,11 @@ def test_fao_56_example_37(simweft):
     assert sent(simweft, "depletion") == pytest.approx(printed, abs=0.05)
 
 
+def test_the_crop_asks_for_the_date_where_the_run_has_none(simweft):
+    done = simweft("run", simweft.write("field.toml", FIELD.replace("run.start", "#")), status=1)
+    assert "set `run.start`" in done.stderr
+
+
 def test_the_crop_coefficient_follows_the_stages_across_the_new_year(simweft):
     setting = "simulators.field.components.rice.params.planting_day=350"
     simweft("run", simweft.write("field.toml", FIELD), "--set", setting, "--until", "310 d")
@@ -99,7 +105,11 @@ def test_hargreaves_with_the_radiation_of_fao_56_example_8(simweft):
         extra += f'[[links]]\nfrom = "air.{name}"\nto = "field.{port}"\n'
     simweft(
         "run",
-        simweft.write("field.toml", FIELD.replace("day = 200", "day = 246, site_latitude = -20") + extra),
+        simweft.write(
+            "field.toml",
+            FIELD.replace("07-19", "09-03").replace("{ reference_et", "{ site_latitude = -20, reference_et")
+            + extra,
+        ),
     )
     assert sent(simweft, "reference_et")[1] == pytest.approx(0.0023 * 37.8 * 4 * 0.408 * 32.2, rel=2e-3)
 

@@ -10,7 +10,7 @@ namespace {
 class NetworkSimulator final : public Simulator {
  public:
   NetworkSimulator(const network::Plan& plan, const RunSetup& setup)
-      : ports_(plan.ports()), network_(plan, setup.random, setup.name) {}
+      : ports_(plan.ports()), network_(plan, setup.random, setup.name, setup.start) {}
 
   const Ports& ports() const override { return ports_; }
   Tag start() override { return network_.next(); }

@@ -1,29 +1,11 @@
 #pragma once
 
-/// Checks that many components make. Those of parameters throw a ParameterError, and are for `validate`.
+/// What the hooks of many components check and work out.
 
-#include <cmath>
-
+#include "simweft/core/checks.hpp"
 #include "simweft/network/component.hpp"
 
 namespace simweft::network {
-
-inline void check_share(const char* name, double value) {
-  if (!(value >= 0 && value <= 1)) throw ParameterError(name, "must be between 0 and 1");
-}
-
-inline void check_not_negative(const char* name, double value) {
-  if (!(value >= 0 && std::isfinite(value))) throw ParameterError(name, "must be finite and not negative");
-}
-
-inline void check_positive(const char* name, double value) {
-  if (!(value > 0 && std::isfinite(value))) throw ParameterError(name, "must be finite and above zero");
-}
-
-/// For the `init` of a component that would do nothing without a common step.
-inline void require_step(const AnySelf& self) {
-  if (self.step() == Duration{}) throw Error("it works in steps", "give the network a `step`");
-}
 
 /// For an explicit scheme, in which one step hands this share of a component's content to its neighbours.
 inline void require_stable(double share) {

@@ -25,8 +25,9 @@ struct PortMessage {
 class Network {
  public:
   /// Makes the components and their links. `plan` must outlive the network, and `name` starts each path in an
-  /// error. Throws an Error if the plan's limits are passed.
-  explicit Network(const Plan& plan, const Random& random = {}, std::string name = "network");
+  /// error. `start` is the date of time 0. Throws an Error if the plan's limits are passed.
+  explicit Network(const Plan& plan, const Random& random = {}, std::string name = "network",
+                   std::optional<Date> start = {});
   ~Network();
 
   /// The tag of the next event, or never_tag. The first is (0, 0).

@@ -13,6 +13,8 @@ class AnySelf {
   explicit AnySelf(World& world) : world_(world) {}
 
   Time now() const { return world_.tag.time; }
+  /// The date of now(), if the run has one for time 0.
+  std::optional<Date> date() const;
   /// The network's common time step, or zero.
   Duration step() const { return world_.plan.step; }
   /// Its own stream, derived from its id, or for a clone from its parent's stream and its birth order.

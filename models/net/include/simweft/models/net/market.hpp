@@ -32,7 +32,7 @@ struct Trader {
   };
 
   void validate() const;
-  void init(State& s, network::Self<Trader>& self) const;
+  void init(State& s) const;
   void receive(State& s, network::Self<Trader>& self) const;
   void step(State& s, network::Self<Trader>& self) const;
 };

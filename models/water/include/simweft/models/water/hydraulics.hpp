@@ -36,7 +36,7 @@ struct Tank {
   };
 
   void validate() const;
-  void init(State& s, Self<Tank>& self) const;
+  void init(State& s) const;
   void receive(State& s, Self<Tank>& self) const;
   void step(State& s, Self<Tank>& self) const;
 };
@@ -57,7 +57,6 @@ struct Gate {
   };
 
   void validate() const;
-  void init(State& s, Self<Gate>& self) const;
   void step(State& s, Self<Gate>& self) const;
 };
 
@@ -96,7 +95,7 @@ struct Soil {
   };
 
   void validate() const;
-  void init(State& s, Self<Soil>& self) const;
+  void init(State& s) const;
   void step(State& s, Self<Soil>& self) const;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 /// The components of an irrigation district. They suit a step of a day, with the water arriving within it.
+/// The seasons follow the run's dates.
 ///
 /// Links: `air` joins a component to its Atmosphere, and `crop` a Paddy to its Rice. `runoff`, `water` and
 /// `request` are directed and carry volumes in m3.
@@ -19,22 +20,20 @@ using network::DirectedLinks;
 using network::Self;
 using network::UndirectedLinks;
 
-/// Keeps the calendar, and turns weather records into the rain and the evaporative demand of each step.
+/// Turns weather records into the rain and the evaporative demand of each step.
 struct Atmosphere {
   /// In degrees north.
   double site_latitude = 37;
   SIMWEFT_FIELDS(site_latitude)
 
   struct State {
-    /// The day of the year, from 1. It starts at the date of time 0, and a year has 365.25 days.
-    double day = 1;
     /// What falls in this step.
     Quantity<"mm"> precipitation;
     /// That of grass. It holds until it is set, or until temperatures give it by Hargreaves' equation.
     Quantity<"mm/d"> reference_et = 4;
     std::optional<double> high;
     std::optional<double> low;
-    SIMWEFT_FIELDS(day, precipitation, reference_et, high, low)
+    SIMWEFT_FIELDS(precipitation, reference_et, high, low)
   };
   struct Kinds {
     UndirectedLinks<> air;
@@ -49,9 +48,8 @@ struct Atmosphere {
   };
 
   void validate() const;
-  void init(State& s, Self<Atmosphere>& self) const;
-  void step(State& s, Self<Atmosphere>& self) const;
-  void input(State& s, const In& x) const;
+  void step(State& s) const;
+  void input(State& s, const In& x, Self<Atmosphere>& self) const;
 };
 
 /// Land whose soil evaporates in proportion to its wetness. What the soil cannot hold drains as `runoff`.
@@ -154,8 +152,8 @@ struct Rice {
     SIMWEFT_FIELDS(kc, flooded)
   };
   struct Kinds {
-    UndirectedLinks<> air, crop;
-    SIMWEFT_FIELDS(air, crop)
+    UndirectedLinks<> crop;
+    SIMWEFT_FIELDS(crop)
   };
 
   void validate() const;

@@ -193,6 +193,8 @@ struct World {
   void restore(const Value& saved);
 
   const Plan& plan;
+  /// The date of time 0.
+  std::optional<Date> start;
   Tag tag;
   /// The component whose hook is running.
   Slot current = no_slot;
