@@ -29,6 +29,8 @@ std::vector<Workload> workloads() {
       {"average", {"SIDE", "STEPS"}, average},
       {"ring", {"SIMULATORS", "HOPS"}, ring},
       {"ring-mpi", {"SIMULATORS", "HOPS"}, ring_mpi},
+      {"ring-children", {"HOPS"}, ring_of_children},
+      {"relay", {"0|null"}, relay},
       {"fan", {"SIMULATORS", "HOPS"}, fan},
       {"busy", {"THREADS", "STEPS", "DRAWS"}, busy},
       {"updates", {"ENTITIES", "PARTS", "UPDATES"}, updates},

@@ -40,6 +40,8 @@ Figures grow(const Arguments& arguments);
 Figures updates(const Arguments& arguments);
 Figures ring(const Arguments& arguments);
 Figures ring_mpi(const Arguments& arguments);
+Figures ring_of_children(const Arguments& arguments);
+Figures relay(const Arguments& arguments);
 Figures fan(const Arguments& arguments);
 Figures busy(const Arguments& arguments);
 Figures step_fmu(const Arguments& arguments);

@@ -16,6 +16,8 @@ constexpr int steps_per_stop = 1000;
 constexpr std::uint64_t progress_steps = 100'000;
 constexpr Duration least_progress = 1ms;
 
+}  // namespace
+
 struct Point {
   Time time;
   std::vector<double> state;
@@ -36,8 +38,6 @@ struct Progress {
   std::optional<std::pair<std::string, std::string>> failure;
   SIMWEFT_FIELDS(setup, origin, end, steps, milestone, previous, stop, guards, failure)
 };
-
-}  // namespace
 
 class Solver::Impl : public Progress {
  public:
