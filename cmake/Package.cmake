@@ -16,3 +16,5 @@ install(EXPORT SimweftTargets NAMESPACE Simweft:: DESTINATION ${package_installe
 install(FILES ${package_built}/SimweftConfig.cmake ${package_built}/SimweftConfigVersion.cmake
               ${package_built}/Plugin.cmake DESTINATION ${package_installed})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/simweft)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/simweft
+        REGEX "\\.(db|db-shm|db-wal|html|png|class)$|/(__pycache__|build|workshop)$" EXCLUDE)

@@ -2,8 +2,8 @@
 
 add_library(simweft SHARED)
 add_library(Simweft::simweft ALIAS simweft)
-set_target_properties(simweft PROPERTIES VERSION ${PROJECT_VERSION}
-                                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# One file with one name, since a wheel cannot hold links.
+set_target_properties(simweft PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_features(simweft PUBLIC cxx_std_20)
 target_compile_options(simweft INTERFACE -ffp-contract=off)
 target_link_options(simweft PRIVATE LINKER:-Bsymbolic-functions)

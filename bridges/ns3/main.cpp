@@ -8,32 +8,19 @@
 #include <simweft/core/json.hpp>
 #include <simweft/core/setting_of.hpp>
 #include <simweft/models/radio/network.hpp>
+#include <simweft/simulators/declarations.hpp>
 
 #include "network.hpp"
 
 namespace simweft::ns3_bridge {
 namespace {
 
-/// A type as the protocol spells it.
-Value declare(const Type& type) {
-  std::vector<Field> keys{{"type", std::string(to_string(type.kind))}, {"optional", type.optional}};
-  if (!type.unit.empty()) keys.push_back({"unit", type.unit});
-  if (type.kind == Kind::enumeration) keys.push_back({"names", to_value(type.member_names())});
-  if (type.kind == Kind::record) {
-    std::vector<Field> fields;
-    fields.reserve(type.members.size());
-    for (const Member& member : type.members) fields.push_back({member.name, declare(member.type)});
-    keys.push_back({"fields", Value::record(std::move(fields))});
-  }
-  return Value::record(std::move(keys));
-}
-
 template <class Ports>
 Value declare_ports() {
   std::vector<Field> ports;
   const Ports all;
   for_each_field(all, [&]<class Port>(const std::string& name, const Port&) {
-    ports.push_back({name, declare(type_of<typename Port::Payload>())});
+    ports.push_back({name, process::declare(type_of<typename Port::Payload>())});
   });
   return Value::record(std::move(ports));
 }

@@ -8,6 +8,8 @@
 
 #include "simweft/core/json.hpp"
 
+#include "simweft/devs/python_plugin.hpp"
+
 namespace simweft {
 namespace {
 
@@ -51,6 +53,7 @@ void Registry::add(const std::string& name, std::string summary, std::shared_ptr
 }
 
 void Registry::load_plugin(const std::string& path) {
+  if (path.ends_with(".py")) return load_python_plugin(path, *this);
   // A bare file name would be looked for among the system's libraries.
   void* library = ::dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL);
   const std::string rebuild = fmt::format("build it against Simweft {}", version);

@@ -104,6 +104,7 @@ Scenario::Scenario(const ScenarioFile& file, std::span<const Override> overrides
   const std::filesystem::path folder = std::filesystem::path(file.path()).parent_path();
   InputFiles files(folder.empty() ? "." : folder);
   for (const std::string& source : file.sources()) files.add(source);
+  if (file.add_models) problems.attempt({file.path()}, [&] { file.add_models(plan->registry, files); });
   read_plan(*plan, files, problems);
   if (read_rest) read_rest(plan->settings, problems);
   if (!problems.empty()) {

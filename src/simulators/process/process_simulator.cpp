@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "replies.hpp"
+#include "simweft/core/encoding.hpp"
 #include "simweft/core/json.hpp"
 
 namespace simweft::process {
@@ -34,6 +35,7 @@ class ProcessSimulator final : public Simulator {
     add("protocol", protocol_version);
     add("name", setup.name);
     add("seed", seed);
+    add("stream", to_hex(std::get<0>(setup.random.simweft_fields())));
     add("params", program.params);
     add("scratch", child_.scratch());
     if (setup.start) add("start", to_string(*setup.start));

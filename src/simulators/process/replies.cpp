@@ -10,6 +10,7 @@
 #include "simweft/core/error.hpp"
 #include "simweft/core/json.hpp"
 #include "simweft/core/units.hpp"
+#include "simweft/simulators/declarations.hpp"
 
 namespace simweft::process {
 namespace {
@@ -39,8 +40,6 @@ Kind kind_named(const std::string& name) {
   throw Error("unknown type " + in_quotes(name), suggest(name, names, "types"));
 }
 
-Type read_type(const Value& declaration);
-
 std::vector<Member> read_members(const Value& object, std::string_view key) {
   std::vector<Member> members;
   std::unordered_set<std::string_view> names;
@@ -55,6 +54,18 @@ std::vector<Member> read_members(const Value& object, std::string_view key) {
   }
   return members;
 }
+
+std::string hint_for_line(std::string_view line) {
+  if (!line.starts_with('{')) {
+    return R"(print other text to standard error, or give the simulator channel = "separate")";
+  }
+  for (const char* word : {"NaN", "nan", "Infinity", "inf"}) {
+    if (line.find(word) != line.npos) return "every number must be finite";
+  }
+  return "a reply is one JSON object in UTF-8, all on one line";
+}
+
+}  // namespace
 
 Type read_type(const Value& declaration) {
   if (declaration.kind() == Kind::string) return read_type(Value::record({{"type", declaration}}));
@@ -81,17 +92,26 @@ Type read_type(const Value& declaration) {
   return type;
 }
 
-std::string hint_for_line(std::string_view line) {
-  if (!line.starts_with('{')) {
-    return R"(print other text to standard error, or give the simulator channel = "separate")";
+Value declare(const Type& type) {
+  std::vector<Field> keys{{"type", std::string(to_string(type.kind))}, {"optional", type.optional}};
+  if (!type.unit.empty() && type.kind != Kind::duration) keys.push_back({"unit", type.unit});
+  if (type.kind == Kind::record || type.kind == Kind::variant) {
+    keys.push_back({"fields", declare(type.members)});
+  } else if (type.kind == Kind::list) {
+    keys.push_back({"items", declare(type.members.front().type)});
+  } else if (type.kind == Kind::enumeration) {
+    const std::vector<std::string> names = type.member_names();
+    keys.push_back({"names", Value::list({names.begin(), names.end()})});
   }
-  for (const char* word : {"NaN", "nan", "Infinity", "inf"}) {
-    if (line.find(word) != line.npos) return "every number must be finite";
-  }
-  return "a reply is one JSON object in UTF-8, all on one line";
+  return Value::record(std::move(keys));
 }
 
-}  // namespace
+Value declare(std::span<const Member> members) {
+  std::vector<Field> fields;
+  fields.reserve(members.size());
+  for (const auto& [name, type] : members) fields.push_back({name, declare(type)});
+  return Value::record(std::move(fields));
+}
 
 Value read_object(std::string_view line) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";

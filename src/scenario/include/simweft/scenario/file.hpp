@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,6 +9,9 @@
 #include "simweft/core/settings.hpp"
 
 namespace simweft {
+
+class InputFiles;
+class Registry;
 
 /// A value that takes the place of the file's: from `--set`, or a level of a study's factor.
 struct Override {
@@ -40,6 +44,9 @@ class ScenarioFile {
   /// and each "$name" is replaced. Of two overrides of one name the later wins. Adds the problems on the way,
   /// and throws them all where the scenario's very structure is in doubt.
   Setting resolve(std::span<const Override> overrides, Problems& problems) const;
+
+  /// If set, adds models of the calling program's own for the scenario to name, and notes their source files.
+  std::function<void(Registry&, InputFiles&)> add_models;
 
  private:
   Setting load(const std::string& path, std::string_view text, std::vector<std::string>& chain);
