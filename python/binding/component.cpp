@@ -67,7 +67,8 @@ Value some_fields(nb::handle given, const Type& type) {
     const std::string name = from_str(key);
     const Member* member = type.find(name);
     if (member == nullptr)
-      throw Error("there is no attribute `" + name + "` to set", suggest(name, type.member_names(), "attributes"));
+      throw Error("there is no attribute `" + name + "` to set",
+                  suggest(name, type.member_names(), "attributes"));
     fields.push_back({name, from_python(item, member->type, "in the attribute", name)});
   }
   return Value::record(std::move(fields));
@@ -83,27 +84,31 @@ nb::list neighbours(const SelfHandle& owner, std::size_t kind, bool outgoing) {
 
 void visit_component(nb::handle call, const ComponentType& type, DynamicSelf& self, bool has_input) {
   const SelfHandle handle{std::make_shared<Visit>(Visit{&self, &type}), nb::cast(Stream{&self.random()})};
-  const std::unique_ptr<const SelfHandle, void (*)(const SelfHandle*)> ending(&handle, [](const SelfHandle* ended) {
-    ended->visit->self = nullptr;
-    nb::inst_ptr<Stream>(ended->stream)->random = nullptr;
-  });
-  const nb::object input = has_input ? nb::make_tuple(self.input_port(), to_python(self.input())) : nb::object(nb::none());
+  const std::unique_ptr<const SelfHandle, void (*)(const SelfHandle*)> ending(
+      &handle, [](const SelfHandle* ended) {
+        ended->visit->self = nullptr;
+        nb::inst_ptr<Stream>(ended->stream)->random = nullptr;
+      });
+  const nb::object input =
+      has_input ? nb::make_tuple(self.input_port(), to_python(self.input())) : nb::object(nb::none());
   const nb::object state =
       call(nb::cast(handle, nb::rv_policy::copy), to_python(self.params()), to_python(self.state()), input);
   self.set(some_fields(state, type.initial_state.type));
 }
 
-ComponentType::Hook python_hook(nb::handle description, const char* name, std::shared_ptr<const ComponentType> type) {
+ComponentType::Hook python_hook(nb::handle description, const char* name,
+                                std::shared_ptr<const ComponentType> type) {
   nb::object call = description.attr("hook")(name);
   if (call.is_none()) return {};
   const bool has_input = std::string_view(name) == "input";
-  const auto each = network::dynamic_hook([call = hold(std::move(call)), type = std::move(type), has_input](DynamicSelf& self) {
-    try {
-      visit_component(*call, *type, self, has_input);
-    } catch (const nb::python_error& error) {
-      throw_as_error(error);
-    }
-  });
+  const auto each = network::dynamic_hook(
+      [call = hold(std::move(call)), type = std::move(type), has_input](DynamicSelf& self) {
+        try {
+          visit_component(*call, *type, self, has_input);
+        } catch (const nb::python_error& error) {
+          throw_as_error(error);
+        }
+      });
   return [each](auto&&... round) {
     const Gil gil;
     each(round...);
@@ -131,19 +136,27 @@ void bind_peers(nb::module_& module) {
   const auto attribute = [](const PeerHandle& h, nb::handle name) {
     const std::string text = from_str(name);
     if (h.get().has(text)) return to_python(h.get().value(text));
-    throw nb::attribute_error(("the component `" + h.get().id() + "` has no attribute `" + text + "`").c_str());
+    throw nb::attribute_error(
+        ("the component `" + h.get().id() + "` has no attribute `" + text + "`").c_str());
   };
   nb::class_<PeerHandle>(module, "Peer", "A component as it stood before the hooks that are now running.")
       .def("__getattr__", attribute)
       .def("__getitem__", attribute)
-      .def("__eq__", [](const PeerHandle& a, const PeerHandle& b) { return a.get() == b.get(); }, nb::is_operator())
+      .def(
+          "__eq__", [](const PeerHandle& a, const PeerHandle& b) { return a.get() == b.get(); },
+          nb::is_operator())
       .def("__hash__", [](const PeerHandle& h) { return h.get().ref().serial; })
       .def_prop_ro("id", [](const PeerHandle& h) { return to_str(h.get().id()); })
       .def_prop_ro("type_name", [](const PeerHandle& h) { return to_str(h.get().type_name()); })
-      .def_prop_ro("position", [](const PeerHandle& h) { return nb::make_tuple(h.get().position().x, h.get().position().y); })
+      .def_prop_ro(
+          "position",
+          [](const PeerHandle& h) { return nb::make_tuple(h.get().position().x, h.get().position().y); })
       .def_prop_ro("parent", [](const PeerHandle& h) { return peer_or_none(h.owner, h.get().parent()); })
-      .def("distance_to", [](const PeerHandle& a, const PeerHandle& b) { return a.get().distance_to(b.get()); })
-      .def("number", [](const PeerHandle& h, const char* name, const char* unit) { return h.get().number(name, unit); });
+      .def("distance_to",
+           [](const PeerHandle& a, const PeerHandle& b) { return a.get().distance_to(b.get()); })
+      .def("number", [](const PeerHandle& h, const char* name, const char* unit) {
+        return h.get().number(name, unit);
+      });
   nb::class_<NeighbourHandle, PeerHandle>(module, "Neighbour", "A peer, with the link that leads to it.")
       .def_prop_ro("here", [](const NeighbourHandle& h) { return to_python(h.link().here()); })
       .def_prop_ro("there", [](const NeighbourHandle& h) { return to_python(h.link().there()); })
@@ -170,7 +183,8 @@ void bind_self(nb::module_& module) {
       .def_prop_ro("now", [](const SelfHandle& h) { return h.self().now().seconds(); })
       .def_prop_ro("step", [](const SelfHandle& h) { return h.self().step().seconds(); })
       .def_prop_ro("me", [](const SelfHandle& h) { return peer_or_none(h, h.self().me()); })
-      .def("find", [](const SelfHandle& h, nb::handle id) { return peer_or_none(h, h.self().find(from_str(id))); })
+      .def("find",
+           [](const SelfHandle& h, nb::handle id) { return peer_or_none(h, h.self().find(from_str(id))); })
       .def("wake_after",
            [](const SelfHandle& h, nb::handle span) {
              h.self().wake_after(from_python(span, {Kind::duration}, "in", "wake_after").duration());
@@ -204,7 +218,8 @@ void bind_self(nb::module_& module) {
       .def("link",
            [](const SelfHandle& h, std::size_t kind, const PeerHandle& other, const nb::dict& ends) {
              const network::DynamicLinks links = h.self().links(kind);
-             ends.size() == 0 ? links.link(other.get()) : links.link(other.get(), some_fields(ends, h.kind(kind).end.type));
+             ends.size() == 0 ? links.link(other.get())
+                              : links.link(other.get(), some_fields(ends, h.kind(kind).end.type));
            })
       .def(
           "hops_to",
@@ -227,11 +242,13 @@ void bind_self(nb::module_& module) {
 }  // namespace
 
 void add_component(const std::string& name, nb::handle description, Registry& registry) {
-  const auto bare = std::make_shared<ComponentType>(network::dynamic_type(
-      declared_fields(description, "parameters", "defaults"), declared_fields(description, "state", "initial_state")));
+  const auto bare = std::make_shared<ComponentType>(
+      network::dynamic_type(declared_fields(description, "parameters", "defaults"),
+                            declared_fields(description, "state", "initial_state")));
   for (const nb::handle kind : description.attr("kinds")) bare->kinds.push_back(declared_kind(kind));
   for (auto [side, key] : {std::pair(&bare->inputs, "inputs"), std::pair(&bare->outputs, "outputs")}) {
-    for (const Port& port : declared(description, key).members) side->push_back({.name = port.name, .type = port.type});
+    for (const Port& port : declared(description, key).members)
+      side->push_back({.name = port.name, .type = port.type});
   }
   const auto type = std::make_shared<ComponentType>(*bare);
   type->init = python_hook(description, "init", bare);

@@ -49,7 +49,9 @@ class Job {
   Value solve() const { return answer(study::solve(file(), overrides(), analysis_options())); }
 
  private:
-  static Value answer(const auto& found) { return Value::record({{"analysis", found.analysis}, {"answer", describe(found)}}); }
+  static Value answer(const auto& found) {
+    return Value::record({{"analysis", found.analysis}, {"answer", describe(found)}});
+  }
 
   static Duration duration(const Value& text, const std::string& origin) {
     Duration span;
@@ -73,7 +75,8 @@ class Job {
   std::vector<Override> overrides() const {
     std::vector<Override> list;
     for (const Value& change : request_.at("overrides").items()) {
-      list.push_back({change.at("name").text(), given_setting(change.at("value"), change.at("origin").text())});
+      list.push_back(
+          {change.at("name").text(), given_setting(change.at("value"), change.at("origin").text())});
     }
     return list;
   }
@@ -81,7 +84,9 @@ class Job {
   unsigned threads() const { return static_cast<unsigned>(request_.at("threads").integer()); }
 
   Monitor::Log log() const {
-    return [this](std::string_view simulator, std::string_view line) { say(std::string(simulator).append(": ").append(line)); };
+    return [this](std::string_view simulator, std::string_view line) {
+      say(std::string(simulator).append(": ").append(line));
+    };
   }
 
   /// It is called where nothing may be thrown.

@@ -33,7 +33,8 @@ class PythonModel final : public OpenModel {
  public:
   PythonModel(std::shared_ptr<const ModelPlan> plan, Context& context) : plan_(std::move(plan)) {
     in_python([&] {
-      auto made = std::make_unique<Instance>(Instance{.clock = nb::cast(Clock{context.now()}), .stream = nb::cast(Stream{})});
+      auto made = std::make_unique<Instance>(
+          Instance{.clock = nb::cast(Clock{context.now()}), .stream = nb::cast(Stream{})});
       clock_ = nb::inst_ptr<Clock>(made->clock);
       stream_ = nb::inst_ptr<Stream>(made->stream);
       const nb::handle description = *plan_->description;
@@ -47,9 +48,12 @@ class PythonModel final : public OpenModel {
       made->internal = model.attr("internal");
       made->external = model.attr("external");
       made->confluent = description.attr("confluent")(model);
-      for (const nb::handle name : description.attr("input_names")) made->inputs.push_back(nb::getattr(model, name));
-      for (const nb::handle name : description.attr("output_names")) made->outputs.push_back(nb::getattr(model, name));
-      for (const nb::handle decoder : description.attr("decoders")) made->decoders.push_back(nb::borrow(decoder));
+      for (const nb::handle name : description.attr("input_names"))
+        made->inputs.push_back(nb::getattr(model, name));
+      for (const nb::handle name : description.attr("output_names"))
+        made->outputs.push_back(nb::getattr(model, name));
+      for (const nb::handle decoder : description.attr("decoders"))
+        made->decoders.push_back(nb::borrow(decoder));
       settle(*made);
       instance_ = std::move(made);
     });
@@ -76,7 +80,8 @@ class PythonModel final : public OpenModel {
     });
   }
 
-  void transition(bool imminent, Duration elapsed, std::span<const Input<Value>> inputs, Context& context) override {
+  void transition(bool imminent, Duration elapsed, std::span<const Input<Value>> inputs,
+                  Context& context) override {
     in_python([&] {
       const Instance& instance = *instance_;
       clock_->now = context.now();
@@ -86,7 +91,8 @@ class PythonModel final : public OpenModel {
         if (imminent && !own_confluent) call(instance.internal);
         if (!inputs.empty()) {
           deliver(inputs);
-          own_confluent ? call(instance.confluent) : instance.external(nb::float_(imminent ? 0 : elapsed.seconds()));
+          own_confluent ? call(instance.confluent)
+                        : instance.external(nb::float_(imminent ? 0 : elapsed.seconds()));
           for (const nb::object& port : instance.inputs) clear(port.ptr());
         }
       }
@@ -199,7 +205,9 @@ void add_model(const std::string& name, nb::handle description, Registry& regist
 }
 
 void bind_models(nb::module_& module) {
-  nb::class_<Clock>(module, "Clock").def_prop_ro("now", [](const Clock& clock) { return clock.now.seconds(); });
+  nb::class_<Clock>(module, "Clock").def_prop_ro("now", [](const Clock& clock) {
+    return clock.now.seconds();
+  });
 }
 
 }  // namespace simweft::python

@@ -7,7 +7,9 @@ namespace simweft::python {
 namespace {
 
 void load_plugin_file(const std::string& path, Registry& registry) {
-  in_python([&] { add_classes(nb::module_::import_("simweft._classes").attr("of_plugin")(to_str(path)), registry); });
+  in_python([&] {
+    add_classes(nb::module_::import_("simweft._classes").attr("of_plugin")(to_str(path)), registry);
+  });
 }
 
 void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -22,7 +24,8 @@ void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) {
   } catch (const InputError& error) {
     nb::list problems;
     for (const auto& [at, message, hint] : error.problems())
-      problems.append(nb::make_tuple(to_str(at.file), at.line, at.column, to_str(message), to_str(hint)));
+      problems.append(nb::make_tuple(to_str(at.file), at.line, at.line == 0 ? 0 : at.column, to_str(message),
+                                     to_str(hint)));
     raise("InputError", to_str(error.what()), problems);
   } catch (const Error& error) {
     raise("Error", to_str(error.what()));
@@ -41,9 +44,10 @@ void bind_stream(nb::module_& module) {
            })
       .def("chance", [](const Stream& s, double probability) { return s.get().chance(probability); })
       .def("exponential", [](const Stream& s, double mean) { return s.get().exponential(mean); })
-      .def("normal", [](const Stream& s, double mean, double deviation) { return s.get().normal(mean, deviation); })
-      .def("triangular",
-           [](const Stream& s, double low, double mode, double high) { return s.get().triangular(low, mode, high); })
+      .def("normal",
+           [](const Stream& s, double mean, double deviation) { return s.get().normal(mean, deviation); })
+      .def("triangular", [](const Stream& s, double low, double mode,
+                            double high) { return s.get().triangular(low, mode, high); })
       .def("bits", [](const Stream& s) { return s.get().bits(); });
 }
 

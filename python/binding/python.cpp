@@ -1,5 +1,6 @@
 #include "python.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "simweft/core/convert.hpp"
@@ -50,9 +51,17 @@ Value whole_from_python(PyObject* number) {
   throw Error("a whole number does not fit 64 bits");
 }
 
-void place_all(Setting& setting, const Location& at) {
+/// Without a line the column is never shown, but it keeps the order in which a dict's keys were written.
+void place_all(Setting& setting, const Value& value, Location& at) {
+  ++at.column;
   setting.at = setting.key_at = at;
-  for (Setting& child : setting.children) place_all(child, at);
+  if (value.kind() == Kind::list) {
+    for (std::size_t i = 0; i < setting.children.size(); ++i)
+      place_all(setting.children[i], value.items()[i], at);
+  } else if (value.kind() == Kind::record) {
+    for (const auto& [name, item] : value.fields())
+      place_all(*std::ranges::lower_bound(setting.children, name, {}, &Setting::key), item, at);
+  }
 }
 
 }  // namespace
@@ -64,7 +73,8 @@ Gil::Gil() {
 
 void interrupt_hooks(unsigned long thread) {
   PyThreadState_SetAsyncExc(thread, PyExc_KeyboardInterrupt);
-  for (const unsigned long guest : Guest::threads()) PyThreadState_SetAsyncExc(guest, PyExc_KeyboardInterrupt);
+  for (const unsigned long guest : Guest::threads())
+    PyThreadState_SetAsyncExc(guest, PyExc_KeyboardInterrupt);
 }
 
 void throw_as_error(const nb::python_error& error) {
@@ -116,7 +126,8 @@ nb::object to_python(const Value& value) {
     }
     default: {
       const nb::dict fields;
-      for (const Field& field : value.kind() == Kind::record ? value.fields() : std::span(&value.alternative(), 1))
+      for (const Field& field :
+           value.kind() == Kind::record ? value.fields() : std::span(&value.alternative(), 1))
         fields[to_str(field.name)] = to_python(field.value);
       return fields;
     }
@@ -130,8 +141,10 @@ Value from_python(nb::handle object, int depth) {
   if (PyBool_Check(given)) return given == Py_True;
   if (object.is_none()) return {};
   if (PyUnicode_CheckExact(given)) return from_str(object);
-  if (PyBytes_Check(given)) return Value::bytes(std::string(PyBytes_AS_STRING(given), PyBytes_GET_SIZE(given)));
-  if (depth > max_value_depth) throw Error("a value nests more than " + std::to_string(max_value_depth) + " deep");
+  if (PyBytes_Check(given))
+    return Value::bytes(std::string(PyBytes_AS_STRING(given), PyBytes_GET_SIZE(given)));
+  if (depth > max_value_depth)
+    throw Error("a value nests more than " + std::to_string(max_value_depth) + " deep");
   if (PyList_CheckExact(given) || PyTuple_CheckExact(given)) {
     std::vector<Value> items;
     for (const nb::handle item : object) items.push_back(from_python(item, depth + 1));
@@ -140,7 +153,8 @@ Value from_python(nb::handle object, int depth) {
   if (PyDict_CheckExact(given)) {
     std::vector<Field> fields;
     for (const auto [key, item] : nb::borrow<nb::dict>(object)) {
-      if (!PyUnicode_Check(key.ptr())) throw Error("a dict's keys must be strings, unlike " + from_str(nb::repr(key)));
+      if (!PyUnicode_Check(key.ptr()))
+        throw Error("a dict's keys must be strings, unlike " + from_str(nb::repr(key)));
       fields.push_back({from_str(key), from_python(item, depth + 1)});
     }
     return Value::record(std::move(fields));
@@ -168,7 +182,8 @@ Value from_python(nb::handle object, const Type& type, std::string_view what, st
 
 Setting given_setting(const Value& value, const std::string& origin) {
   Setting setting = setting_of(value, origin);
-  place_all(setting, {origin});
+  Location at{origin};
+  place_all(setting, value, at);
   return setting;
 }
 

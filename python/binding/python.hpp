@@ -84,4 +84,3 @@ void bind_jobs(nb::module_& module);
 void bind_server(nb::module_& module);
 
 }  // namespace simweft::python
-

@@ -39,7 +39,9 @@ class Server {
   }
 
  private:
-  static std::string complaint(const Error& error) { return to_json(Value::record({{"error", error.what()}})) + '\n'; }
+  static std::string complaint(const Error& error) {
+    return to_json(Value::record({{"error", error.what()}})) + '\n';
+  }
 
   std::vector<Field> reply_to(const Value& request) {
     const std::string& op = request.at("op").text();
@@ -55,8 +57,8 @@ class Server {
 
   std::vector<Field> init(const Value& request) {
     const Value& params = request.at("params");
-    const Setting keys =
-        given_setting(model_.empty() ? params : Value::record({{"model", model_}, {"params", params}}), "params");
+    const Setting keys = given_setting(
+        model_.empty() ? params : Value::record({{"model", model_}, {"params", params}}), "params");
     Problems problems;
     Section section(keys, problems);
     InputFiles files(".");
@@ -96,7 +98,8 @@ class Server {
     granted_ = true;
     std::vector<Value> pairs;
     pairs.reserve(outputs.size());
-    for (const auto& [port, value] : outputs) pairs.push_back(Value::list({simulator_->ports().outputs[port].name, value}));
+    for (const auto& [port, value] : outputs)
+      pairs.push_back(Value::list({simulator_->ports().outputs[port].name, value}));
     return {{"y", Value::list(std::move(pairs))}};
   }
 
@@ -104,12 +107,16 @@ class Server {
     const std::vector<Port>& ports = simulator_->ports().inputs;
     std::vector<Message> inputs;
     for (const Value& pair : request.at("x").items()) {
-      const auto port = std::ranges::find(ports, pair.items().size() == 2 ? pair.items()[0].text() : "", &Port::name);
+      const auto port =
+          std::ranges::find(ports, pair.items().size() == 2 ? pair.items()[0].text() : "", &Port::name);
       if (port == ports.end()) throw Error("an input must be a declared port and a value");
-      inputs.push_back({static_cast<std::uint32_t>(port - ports.begin()), conform(pair.items()[1], port->type)});
+      inputs.push_back(
+          {static_cast<std::uint32_t>(port - ports.begin()), conform(pair.items()[1], port->type)});
     }
     // The protocol has no microsteps, and only their order matters.
-    const Tag tag = std::exchange(granted_, false) ? next_ : std::max(earliest_, Tag{Time::from_ns(request.at("t").integer()), 0});
+    const Tag tag = std::exchange(granted_, false)
+                        ? next_
+                        : std::max(earliest_, Tag{Time::from_ns(request.at("t").integer()), 0});
     next_ = simulator_->transition(tag, inputs);
     earliest_ = tag.after({});
     return {next_field()};

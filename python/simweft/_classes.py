@@ -90,7 +90,9 @@ class ModelDescription(Description):
         model._clock, model.random = clock, random
         # A dataclass would set its defaults again.
         fields = dataclasses.fields(model) if dataclasses.is_dataclass(model) else ()
-        model.__init__(**{field.name: params[field.name] for field in fields if field.init and field.name in params})
+        model.__init__(
+            **{field.name: params[field.name] for field in fields if field.init and field.name in params}
+        )
         for name, port in self.ports.items():
             if type(getattr(model, name)) is not type(port):
                 raise Error(f"`__init__` replaces the port `{name}`")
@@ -131,7 +133,9 @@ def same(a: Any, b: Any) -> bool:
 def is_simple(value: Any) -> bool:
     if type(value) is int:
         return -(2**63) <= value < 2**63
-    return value is None or type(value) in (bool, float, bytes) or (type(value) is str and value.isprintable())
+    return (
+        value is None or type(value) in (bool, float, bytes) or (type(value) is str and value.isprintable())
+    )
 
 
 def is_plain(value: Any, seen: set[int], depth: int = 0) -> bool:
@@ -143,7 +147,9 @@ def is_plain(value: Any, seen: set[int], depth: int = 0) -> bool:
     seen.add(id(value))
     if type(value) is list:
         return all(is_plain(item, seen, depth + 1) for item in value)
-    return all(type(key) is str and is_simple(key) and is_plain(item, seen, depth + 1) for key, item in value.items())
+    return all(
+        type(key) is str and is_simple(key) and is_plain(item, seen, depth + 1) for key, item in value.items()
+    )
 
 
 class KindDescription:

@@ -36,12 +36,16 @@ class Links(Paths, Generic[T]):
     _kind: int
 
     @overload
-    def __init__(self, message: type[T], *, ends: type | None = None, directed: bool | None = None) -> None: ...
+    def __init__(
+        self, message: type[T], *, ends: type | None = None, directed: bool | None = None
+    ) -> None: ...
     @overload
     def __init__(
         self: "Links[Any]", message: object = None, *, ends: type | None = None, directed: bool | None = None
     ) -> None: ...
-    def __init__(self, message: object = None, *, ends: type | None = None, directed: bool | None = None) -> None:
+    def __init__(
+        self, message: object = None, *, ends: type | None = None, directed: bool | None = None
+    ) -> None:
         """`message` is the type that they carry, and `ends` a class whose annotated attributes each end has.
 
         Without `directed`, the scenario chooses.

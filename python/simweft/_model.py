@@ -17,7 +17,9 @@ class Port(list[T]):
     @overload
     def __init__(self, type: type[T], unit: str = "", *, name: str | None = None) -> None: ...
     @overload
-    def __init__(self: "Port[Any]", type: object = Any, unit: str = "", *, name: str | None = None) -> None: ...
+    def __init__(
+        self: "Port[Any]", type: object = Any, unit: str = "", *, name: str | None = None
+    ) -> None: ...
     def __init__(self, type: object = Any, unit: str = "", *, name: str | None = None) -> None:
         """`name` is the port's name in a scenario, if that is not the attribute's."""
         self.hint: object = Annotated[type, unit] if unit else type

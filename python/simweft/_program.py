@@ -25,7 +25,9 @@ def environment() -> dict[str, str]:
 
 def call(command: str, flags: Iterable[tuple[str, object]], *arguments: StrPath) -> str:
     """What a command prints. A flag whose value is None is left out, and one with True is a switch."""
-    words = [f"--{name}" if value is True else f"--{name}={value}" for name, value in flags if value is not None]
+    words = [
+        f"--{name}" if value is True else f"--{name}={value}" for name, value in flags if value is not None
+    ]
     done = subprocess.run(
         [PROGRAM, command, *words, "--", *arguments],
         env=environment(),

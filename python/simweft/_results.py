@@ -89,7 +89,9 @@ class Results:
         runs = frame([row[2:] for row in rows], columns)
         factors = frame(json.loads(row[1]) or {} for row in rows)
         measured: dict[int, dict[str, Any]] = {row[0]: {} for row in rows}
-        for run, name, value in self._rows(f"SELECT * FROM measures WHERE run IN (SELECT run {chosen})", *values)[0]:
+        for run, name, value in self._rows(
+            f"SELECT * FROM measures WHERE run IN (SELECT run {chosen})", *values
+        )[0]:
             measured.get(run, {})[name] = value
         measures = frame(measured.values()).astype(float)
         table = factors.join(runs, lsuffix="_factor").join(measures, rsuffix="_measure")
@@ -148,7 +150,11 @@ class Run:
         type = self._types.get(port, "any").removeprefix("optional ")
         if type == "bool" and value is not None:
             return bool(value)
-        if not isinstance(value, str) or not value.startswith(("{", "[")) or type.startswith(("string", "one of")):
+        if (
+            not isinstance(value, str)
+            or not value.startswith(("{", "["))
+            or type.startswith(("string", "one of"))
+        ):
             return value
         try:
             return json.loads(value)
@@ -159,7 +165,9 @@ class Run:
     def trace(self) -> DataFrame:
         """A row for each recorded message, in the order of sending. `time` is in seconds."""
         names = "time_ns / 1e9 AS time, time_ns, microstep, source, port, value"
-        rows, columns = self.results._rows(f"SELECT {names} FROM trace WHERE run = ? ORDER BY seq", self.number)
+        rows, columns = self.results._rows(
+            f"SELECT {names} FROM trace WHERE run = ? ORDER BY seq", self.number
+        )
         return frame(((*row[:-1], self._typed(f"{row[3]}.{row[4]}", row[-1])) for row in rows), columns)
 
     def port(self, path: str) -> DataFrame:
@@ -181,13 +189,17 @@ class Run:
         times = pandas.Index([time for time, _ in rows], dtype="int64")
         if self._details["start_ns"] is None:
             return table.set_axis(times / 1e9).rename_axis("time")
-        return table.set_axis(pandas.to_datetime(times + self._details["start_ns"], unit="ns")).rename_axis("date")
+        return table.set_axis(pandas.to_datetime(times + self._details["start_ns"], unit="ns")).rename_axis(
+            "date"
+        )
 
     @property
     def debug(self) -> DataFrame:
         """The debug trace: deliveries, drops and states."""
         names = "time_ns / 1e9 AS time, microstep, event, place, value"
-        rows, columns = self.results._rows(f"SELECT {names} FROM debug WHERE run = ? ORDER BY seq", self.number)
+        rows, columns = self.results._rows(
+            f"SELECT {names} FROM debug WHERE run = ? ORDER BY seq", self.number
+        )
         return frame(((*row[:-1], json.loads(row[-1])) for row in rows), columns)
 
     def report(self, path: StrPath, *, ports: Iterable[str] = ()) -> Path:

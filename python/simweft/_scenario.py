@@ -162,7 +162,9 @@ class Scenario:
         those of `[solve]`. Unless `check` is false, a search without an answer raises a RunError.
         """
         options = {f"solve.{key}": value for key, value in keys.items()}
-        solution = Solution(*self._analyse(_core.Job.solve, set, options, seed, until, threads, output, fresh))
+        solution = Solution(
+            *self._analyse(_core.Job.solve, set, options, seed, until, threads, output, fresh)
+        )
         if check and solution.error:
             raise RunError(solution.error, solution)
         return solution

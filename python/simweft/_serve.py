@@ -22,7 +22,10 @@ def serve(*classes: ModelClass) -> None:
     if "SIMWEFT_REQUESTS" not in os.environ:
         sys.exit(f'A scenario starts this program: kind = "process", command = ["python3", "{sys.argv[0]}"]')
     server = _core.Server(named, models[0] if models else "")
-    with open(os.environ["SIMWEFT_REQUESTS"], "rb") as requests, open(os.environ["SIMWEFT_REPLIES"], "wb") as replies:
+    with (
+        open(os.environ["SIMWEFT_REQUESTS"], "rb") as requests,
+        open(os.environ["SIMWEFT_REPLIES"], "wb") as replies,
+    ):
         os.dup2(2, 1)
         for request in requests:
             reply = server.answer(request)

@@ -40,7 +40,9 @@ def shape_of(hint: Any, within: tuple[Any, ...] = ()) -> Shape:
         return annotated(shape_of(arguments[0], within), arguments[1:])
     if origin in (Union, types.UnionType) and len(arguments) == 2 and type(None) in arguments:
         declaration, decode = shape_of(next(a for a in arguments if a is not type(None)), within)
-        return Shape(declaration | {"optional": True}, decode and (lambda v: None if v is None else decode(v)))
+        return Shape(
+            declaration | {"optional": True}, decode and (lambda v: None if v is None else decode(v))
+        )
     if origin is Literal and all(isinstance(name, str) for name in arguments):
         return Shape({"type": "enum", "names": list(arguments)})
     if origin in (list, Sequence) or hint is list:

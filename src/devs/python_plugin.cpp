@@ -45,7 +45,8 @@ print(*sysconfig.get_config_vars("LIBDIR", "INSTSONAME"), sep="/")' 2>/dev/null 
               "run `pip install .` in Simweft's checkout, or set SIMWEFT_PYTHON to a Python that has it");
 }
 
-/// Uses only the stable ABI, so it suits every version of Python. The interpreter stays until the process ends.
+/// Uses only the stable ABI, so it suits every version of Python. The interpreter stays until the process
+/// ends.
 void start_interpreter() {
   const auto [program, path] = find_interpreter();
   void* library = ::dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);

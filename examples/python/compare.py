@@ -1,0 +1,15 @@
+"""Finds why two runs differ, and then compares two designs of different structure."""
+
+from pathlib import Path
+
+import simweft
+
+scenario = simweft.load(Path(__file__).with_name("scenario.toml"))
+
+before = scenario.run()
+after = scenario.run({"consultation": "9 min"})
+print(simweft.diff(before, after), end="\n\n")
+
+study = scenario.study(factors={"design": ["one", "two"]}, replications=100)
+print(study.differences.to_string(index=False))
+print(study.report("designs.html"))
