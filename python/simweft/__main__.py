@@ -10,7 +10,7 @@ from ._program import PROGRAM, environment
 def main() -> None:
     # Python ignores this signal, and the program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execve(PROGRAM, [PROGRAM, *sys.argv[1:]], environment())
+    os.execve(PROGRAM, [str(PROGRAM), *sys.argv[1:]], environment())
 
 
 if __name__ == "__main__":

@@ -155,7 +155,9 @@ def is_plain(value: Any, seen: set[int], depth: int = 0) -> bool:
 class KindDescription:
     def __init__(self, name: str, links: Links[Any]) -> None:
         self.name, self.links, self.directed = name, links, links.directed
-        self.message, self.decode = (None, None) if links.message is None else shape_of(links.message)
+        shape = None if links.message is None else shape_of(links.message)
+        self.message = None if shape is None else shape.declaration
+        self.decode = None if shape is None else shape.decode
         self.ends = links.ends and Fields(hints_of(links.ends)).declaration
         self.defaults = links.ends and all_defaults(links.ends, hints_of(links.ends))
 

@@ -8,7 +8,7 @@ import shutil
 import sqlite3
 import tempfile
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-def frame(rows: Iterable[Any], columns: Sequence[str] | None = None) -> DataFrame:
+def frame(rows: Iterable[Any], columns: list[str] | None = None) -> DataFrame:
     # Importing pandas takes longer than many a run, and a served model never needs it.
     import pandas
 

@@ -134,10 +134,10 @@ class Scenario:
         check: bool = True,
         **keys: Any,
     ) -> Study:
-        """Replicates each design point. `factors`, `replications` and other `keys` replace those of `[study]`.
+        """Replicates each design point. `factors`, `replications` and `keys` replace those of `[study]`.
 
-        Runs that `output` holds already are not made again, unless `fresh` is true. Unless `check` is false, a
-        replication that fails raises a RunError once the others have ended.
+        Runs that `output` holds already are not made again, unless `fresh` is true. Unless `check` is false,
+        a replication that fails raises a RunError once the others have ended.
         """
         keys |= {"factors": factors, "replications": replications}
         options = {f"study.{key}": value for key, value in keys.items()}
@@ -225,7 +225,7 @@ class Scenario:
 
 
 def load(path: StrPath, *, models: Iterable[ModelClass] = ()) -> Scenario:
-    """The scenario in a file, which is read anew for each command. It may name `models` by their bare names."""
+    """The scenario in a file, read anew for each command. It may name `models` by their bare names."""
     file = Path(path).absolute()
     scenario = Scenario(folder=file.parent, models=models)
     scenario._file, scenario._name = file, os.fspath(path)

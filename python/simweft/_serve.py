@@ -13,7 +13,8 @@ def serve(*classes: ModelClass) -> None:
     """Speaks the process protocol until the run ends, with the same result as inside the process.
 
     For one Model, the simulator's `params` are its parameters. For Components they are the keys of a network,
-    which names each class as a plug-in would: "tanks.Tank" in tanks.py. What is printed goes to standard error.
+    which names each class as a plug-in would: "tanks.Tank" in tanks.py.
+    What is printed goes to standard error.
     """
     named = [described(f"{file_stem(cls)}.{cls.__name__}", cls) for cls in classes]
     models = [name for (name, _), cls in zip(named, classes, strict=True) if issubclass(cls, Model)]

@@ -92,9 +92,9 @@ class Study(Analysis):
         return frame(self.answer["failures"], ["factors", "replication", "error"])
 
     def plot(self, measure: str, *, x: str | None = None, axes: Axes | None = None) -> Axes:
-        """Draws a measure's means and intervals over the factor `x`, by default the last. It needs matplotlib.
+        """Draws a measure's means and intervals over the factor `x`, by default the last.
 
-        Each combination of the other factors has a line.
+        Each combination of the other factors has a line. It needs matplotlib.
         """
         from matplotlib import pyplot
 

@@ -24,6 +24,7 @@ Decoder = Callable[[Any], Any]
 
 SIMPLE: dict[object, str] = {bool: "bool", int: "int", float: "float", str: "string", bytes: "bytes"}
 SIMPLE |= {Any: "any", object: "any", dict: "any"}
+BASES: dict[type, Decoder] = {int: int, float: float, str: str, Mapping: dict, Sequence: list}
 
 
 class Shape(typing.NamedTuple):
@@ -40,14 +41,12 @@ def shape_of(hint: Any, within: tuple[Any, ...] = ()) -> Shape:
         return annotated(shape_of(arguments[0], within), arguments[1:])
     if origin in (Union, types.UnionType) and len(arguments) == 2 and type(None) in arguments:
         declaration, decode = shape_of(next(a for a in arguments if a is not type(None)), within)
-        return Shape(
-            declaration | {"optional": True}, decode and (lambda v: None if v is None else decode(v))
-        )
+        return Shape(declaration | {"optional": True}, decode and or_none(decode))
     if origin is Literal and all(isinstance(name, str) for name in arguments):
         return Shape({"type": "enum", "names": list(arguments)})
     if origin in (list, Sequence) or hint is list:
         declaration, decode = shape_of(arguments[0] if arguments else Any, within)
-        return Shape({"type": "list", "items": declaration}, decode and (lambda v: list(map(decode, v))))
+        return Shape({"type": "list", "items": declaration}, decode and each(decode))
     if origin in (dict, Mapping):
         return Shape({"type": "any"})
     if hint in SIMPLE:
@@ -61,6 +60,14 @@ def shape_of(hint: Any, within: tuple[Any, ...] = ()) -> Shape:
         f"{hint!r} cannot be the type of a parameter, an attribute or a port\n"
         "  hint: use bool, int, float, str, bytes, Duration, an Enum, a dataclass, list[T], T | None or Any"
     )
+
+
+def or_none(decode: Decoder) -> Decoder:
+    return lambda value: None if value is None else decode(value)
+
+
+def each(decode: Decoder) -> Decoder:
+    return lambda values: list(map(decode, values))
 
 
 def annotated(shape: Shape, notes: tuple[Any, ...]) -> Shape:
@@ -135,7 +142,7 @@ def plain(value: Any) -> Any:
         return os.fspath(value)
     if hasattr(value, "tolist"):
         return value.tolist()
-    for kinds, base in ((int, int), (float, float), (str, str), (Mapping, dict), (Sequence, list)):
-        if isinstance(value, kinds):
+    for kind, base in BASES.items():
+        if isinstance(value, kind):
             return base(value)
     raise Error(f"a value of the type {type(value).__name__} cannot leave Python")
