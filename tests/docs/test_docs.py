@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import tomllib
@@ -47,11 +48,73 @@ def test_toml_blocks_are_toml(page):
         tomllib.loads(text)
 
 
-@each_page
-def test_links_lead_to_files(page):
+def links(page):
+    """The targets of a page's links into the project, each as a file and a heading's anchor."""
     prose = re.sub(r"`[^`\n]*`", "", FENCED.sub("", page.read_text()))
-    targets = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    found = re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose)
+    return [((page.parent / name).resolve() if name else page, anchor) for name, anchor in found]
+
+
+def sections(page):
+    """The text below each heading, by the heading's anchor."""
+    _, *parts = re.split(r"^#+ (.*)$", FENCED.sub("", page.read_text()), flags=re.MULTILINE)
+    anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in parts[::2]]
+    return dict(zip(anchors, parts[1::2], strict=True))
+
+
+@each_page
+def test_links_lead_to_files_and_headings(page):
+    assert [file for file, _ in links(page) if not file.exists()] == []
+    assert [(file, anchor) for file, anchor in links(page) if anchor and anchor not in sections(file)] == []
+
+
+def test_the_readme_lists_every_page():
+    readme, *manual = PAGES
+    assert set(manual) - {file for file, _ in links(readme)} == set()
+
+
+def test_the_architecture_names_every_folder():
+    text = (ROOT / "docs/architecture.md").read_text()
+    parts = [file.parent for top in ("src", "models") for file in (ROOT / top).rglob("*/CMakeLists.txt")]
+    names = [part.relative_to(ROOT) for part in parts if (part / "include").is_dir()]
+    assert names
+    assert [name for name in names if f"`{name}`" not in text] == []
+
+
+def test_the_command_line_page_has_each_command_s_flags_and_no_others(simweft):
+    def flags(text):
+        return set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", text))
+
+    def offered(*command):
+        return flags(" ".join(re.findall(r"^  (-\S+)", simweft(*command, "--help").stdout, re.MULTILINE)))
+
+    page = sections(ROOT / "docs/command-line.md")
+    commands = re.findall(r"^  ([a-z]+) ", simweft("--help").stdout, re.MULTILINE)
+    assert "run" in commands
+    known = offered()
+    assert known <= flags(page["the-command-line"])
+    for command in commands:
+        shared = [
+            text for anchor, text in page.items() if anchor.startswith("flags-") and f"`{command}`" in text
+        ]
+        own = offered(command)
+        assert own - flags("".join([page["the-command-line"], page[command], *shared])) == set(), command
+        known |= own
+    assert flags("".join(page.values())) - known == set()
+
+
+def test_a_system_drafted_top_down_runs(simweft):
+    (scenario,) = blocks(ROOT / "docs/building-a-system.md", "toml")
+    simweft("new", simweft.write("scenario.toml", scenario))
+    assert simweft.json("run", "scenario.toml")["measures"] == {"reports": 0}
+
+
+def test_the_scenario_page_s_changes_apply_to_its_first_scenario(simweft):
+    page = ROOT / "docs/scenario.md"
+    simweft.write("scenario.toml", blocks(page, "toml")[0])
+    (commands,) = blocks(page, "sh")
+    for command in commands.splitlines():
+        simweft(*shlex.split(command, comments=True)[1:])
 
 
 def test_the_tutorial_s_commands_print_what_it_shows(simweft_path, tmp_path):
