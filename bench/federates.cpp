@@ -104,9 +104,10 @@ class PlainFederate {
 /// A scenario of two simulators that are linked to each other: as Simweft's federates, and as hand-written
 /// ones with each way of advancing. All times include joining and resigning.
 Figures federates(const Arguments& arguments) {
-  const std::string& address = arguments.words[2];
+  const std::string& address = arguments.words[3];
   Monitor monitor;
-  const Scenario scenario(ScenarioFile(arguments.words[1]), {}, monitor);
+  const Override until[] = {make_override("run.until", arguments.words[2], "UNTIL")};
+  const Scenario scenario(ScenarioFile(arguments.words[1]), until, monitor);
   Timer timer;
   const Outcome outcome = Run(scenario, monitor, {.rti = RtiOptions{address}}).execute().result.outcome;
   if (outcome.failure) throw Error(outcome.failure->what());

@@ -36,7 +36,7 @@ std::vector<Workload> workloads() {
       {"updates", {"ENTITIES", "PARTS", "UPDATES"}, updates},
       {"fmu", {"FILE", "STEP_MS", "STEPS"}, step_fmu},
       {"busy-mpi", {"STEPS", "DRAWS"}, busy_mpi},
-      {"federates", {"SCENARIO", "RTI"}, federates},
+      {"federates", {"SCENARIO", "UNTIL", "RTI"}, federates},
       {"record", {"RUNS", "ROWS", "numbers|records", "FILE"}, record},
       {"study", {"THREADS", "RUNS", "EVENTS", "FILE"}, replicate},
       {"ode", {"OSCILLATORS", "SECONDS", "cpp|scenario"}, ode},

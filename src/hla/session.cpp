@@ -45,7 +45,7 @@ Session::Session(const std::string& name, fom::Fom& fom, const Federation& feder
     subject->publish();
     subject->subscribe();
   }
-  peers_[self_].object = link_->register_object(presence_->handle(), {});
+  peers_[self_].object = own_.emplace_back(link_->register_object(presence_->handle(), {}));
   peers_[self_].wants_results = membership.wants_results;
 }
 
@@ -94,8 +94,8 @@ void Session::greet() {
   std::string text;
   letter::put_all(text, membership_.fingerprint, membership_.wants_results);
   for (const Peer& peer : peers_) letter::put(text, peer.object.has_value());
-  link_->update(*peers_[self_].object,
-                {presence_->encode({membership_.name, Value::bytes(std::move(text))})});
+  const Payload payload{presence_->encode({membership_.name, Value::bytes(std::move(text))})};
+  for (const Handle object : own_) link_->update(object, payload);
   spoke_ = Clock::now();
 }
 
@@ -115,7 +115,11 @@ void Session::hear_greeting(Event& event) {
   if (met_ && peer.object != event.object) return;
   peer.object = event.object;
   letter::take(text, peer.wants_results);
-  if (text.size() > self_ && text[self_] == 0) greet();
+  if (text.size() <= self_ || text[self_] != 0) return;
+  // Portico may never let a federate discover an object that was there before it subscribed.
+  constexpr unsigned enough_pleas = 4;
+  if (++peer.pleas == enough_pleas) own_.push_back(link_->register_object(presence_->handle(), {}));
+  greet();
 }
 
 /// When OpenRTI's server dies, each federate carries on alone, and sees only that the others' objects vanish.

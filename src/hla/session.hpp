@@ -63,6 +63,8 @@ class Session final : public Ranks {
   struct Peer {
     std::optional<Handle> object;
     bool wants_results = false;
+    /// How often it has said that it has not heard from this federate.
+    unsigned pleas = 0;
     std::uint64_t received = 0;
     Fifo<std::string> letters;
     bool left = false;
@@ -93,6 +95,8 @@ class Session final : public Ranks {
   std::vector<Peer> peers_;
   std::vector<std::uint32_t> order_;
   std::uint32_t self_ = 0;
+  /// This federate's objects, and the others'.
+  std::vector<Handle> own_;
   std::set<Handle> presences_;
   bool met_ = false;
   bool gone_ = false;
