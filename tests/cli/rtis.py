@@ -13,7 +13,18 @@ from conftest import ROOT, TIMEOUT_S
 RTI_ROOT = Path(os.environ.get("SIMWEFT_RTI_ROOT", ""))
 IS_PORTICO = (RTI_ROOT / "lib/portico.jar").exists()
 needs_rti = pytest.mark.skipif(not os.environ.get("SIMWEFT_RTI_ROOT"), reason="SIMWEFT_RTI_ROOT is not set")
-needs_server = pytest.mark.skipif(IS_PORTICO, reason="Portico is kept in one process, or it would multicast")
+needs_server = pytest.mark.skipif(
+    IS_PORTICO or not os.environ.get("SIMWEFT_RTI_ROOT"),
+    reason="SIMWEFT_RTI_ROOT names no RTI with a server; Portico is kept in one process",
+)
+PORTICO_LIBRARIES = list(RTI_ROOT.glob("lib/*/librti1516e64.so")) if IS_PORTICO else []
+needs_updates = pytest.mark.skipif(
+    any(
+        b"reflectAttributeValues__II_3I_3_3B_3BIIDII_3I" not in path.read_bytes()
+        for path in PORTICO_LIBRARIES
+    ),
+    reason="this Portico misnames the JNI function that reflects timestamped updates",
+)
 
 
 def build(source, folder):
@@ -38,7 +49,7 @@ class Rti:
             (folder / "RTI.rid").write_text("portico.connection = jvm\nportico.loglevel = OFF\n")
             monkeypatch.setenv("RTI_RID_FILE", str(folder / "RTI.rid"))
             monkeypatch.setenv("RTI_HOME", str(RTI_ROOT))
-            libraries = [str(path.parent) for path in RTI_ROOT.glob("lib/*/librti1516e64.so")]
+            libraries = [str(path.parent) for path in PORTICO_LIBRARIES]
             monkeypatch.setenv("LD_LIBRARY_PATH", ":".join(libraries))
             self.address = "portico"
             return

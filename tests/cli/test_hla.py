@@ -10,7 +10,17 @@ import pytest
 from conftest import ROOT, TIMEOUT_S
 from players import START, player
 from random_scenarios import random_scenario, result, shortened, two_probes
-from rtis import IS_PORTICO, RTI_ROOT, Rti, await_listener, build, free_port, needs_rti, needs_server
+from rtis import (
+    IS_PORTICO,
+    RTI_ROOT,
+    Rti,
+    await_listener,
+    build,
+    free_port,
+    needs_rti,
+    needs_server,
+    needs_updates,
+)
 from scenarios import place
 
 NOWHERE = "rti://127.0.0.1:1"
@@ -99,7 +109,6 @@ def test_a_missing_plugin_says_how_to_build_it(simweft, monkeypatch):
     )
 
 
-@needs_rti
 @needs_server
 def test_an_rti_that_cannot_be_reached_is_refused(simweft, rti):
     rti.stop()
@@ -148,6 +157,7 @@ text = "string"
 
 
 @needs_rti
+@needs_updates
 def test_objects_are_registered_updated_and_removed(simweft, rti):
     ships = [
         [1, "ships", {"id": "one", "x": 1}],
@@ -170,7 +180,6 @@ def test_objects_are_registered_updated_and_removed(simweft, rti):
     )
 
 
-@needs_rti
 @needs_server
 def test_federates_start_apart_in_any_order(simweft, start):
     alone = result(simweft, simweft.json("run", simweft.write("s.toml", two_probes()), "-o", "out.db"))
@@ -192,7 +201,6 @@ def stuck(simweft, start):
     return federates
 
 
-@needs_rti
 @needs_server
 def test_a_killed_federate_fails_the_run_and_does_not_block_the_next(simweft, rti, stuck):
     stuck[1].kill()
@@ -201,7 +209,6 @@ def test_a_killed_federate_fails_the_run_and_does_not_block_the_next(simweft, rt
     same_as_alone(simweft, rti, simweft.write("s.toml", random_scenario(1, least_delay=1)))
 
 
-@needs_rti
 @needs_server
 def test_a_federation_whose_federates_were_all_killed_does_not_block_the_next(simweft, rti, stuck):
     for federate in stuck:
@@ -211,7 +218,6 @@ def test_a_federation_whose_federates_were_all_killed_does_not_block_the_next(si
     same_as_alone(simweft, rti, simweft.write("s.toml", two_probes('unit = "km"')))
 
 
-@needs_rti
 @needs_server
 def test_a_killed_rti_fails_every_federate(rti, stuck):
     rti.stop()
@@ -219,7 +225,6 @@ def test_a_killed_rti_fails_every_federate(rti, stuck):
         assert "the RTI has died" in ended(federate, 1)["error"]
 
 
-@needs_rti
 @needs_server
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_dead_or_silent_rti_fails_the_federates_of_one_process(simweft, rti, start, blow):
@@ -230,21 +235,18 @@ def test_a_dead_or_silent_rti_fails_the_federates_of_one_process(simweft, rti, s
     assert "the RTI has died" in ended(both, 1)["error"]
 
 
-@needs_rti
 @needs_server
 def test_an_interruption_stops_every_federate(stuck):
     stuck[0].send_signal(signal.SIGINT)
     assert [ended(federate, 130)["status"] for federate in stuck] == ["interrupted"] * 2
 
 
-@needs_rti
 @needs_server
 def test_a_second_run_does_not_disturb_one_of_the_same_name(start, stuck):
     assert "another `federation.name`" in start().communicate(timeout=TIMEOUT_S)[1]
     assert [federate.poll() for federate in stuck] == [None, None]
 
 
-@needs_rti
 @needs_server
 @pytest.mark.usefixtures("rti")
 def test_federates_run_in_two_network_namespaces(simweft):
@@ -316,7 +318,6 @@ def switches(simweft):
     return [(time / 1e9, json.loads(value)) for time, value in rows]
 
 
-@needs_rti
 @needs_server
 def test_a_host_federate_asks_for_switches_and_is_answered(simweft, rti, host_program):
     simweft.write("units.csv", "id,parent,men\nc,,\np1,c,30\np2,c,20\n")
@@ -374,11 +375,11 @@ FRONT = shortened(ROOT / "examples/resolution/scenario.toml", share=60)
 
 
 @needs_rti
+@needs_updates
 def test_the_resolution_example_runs_as_federates(simweft, rti):
     same_as_alone(simweft, rti, *FRONT)
 
 
-@needs_rti
 @needs_server
 def test_the_resolution_example_takes_a_switch_from_a_host(simweft, rti, host_program):
     lines = with_host(simweft, rti, host_program, FRONT, "Unit", ["red.17.1.1", "platoon", 90 * 10**9])
