@@ -49,3 +49,13 @@ build() {
   cmake --log-level=WARNING --preset "$@" >/dev/null
   cmake --build --preset "$1" --parallel "$jobs" -- -k 0
 }
+
+# use_wheel PRESET: packs that finished build as a wheel, and installs it where every child Python finds it.
+use_wheel() {
+  local tree=$PWD/build/$1 pip=(pip --quiet --disable-pip-version-check)
+  rm -rf "$tree/wheel" "$tree/site"
+  SIMWEFT_BUILD=$tree "${pip[@]}" wheel --no-build-isolation --no-deps --wheel-dir "$tree/wheel" \
+    --config-settings build-dir="$tree/extension" .
+  "${pip[@]}" install --no-deps --no-index --target "$tree/site" "$tree"/wheel/*.whl
+  export PYTHONPATH=$tree/site
+}

@@ -2,8 +2,8 @@
 # builds all the same. Debian's pkg-config and CMake files for ns-3 name paths that need not exist.
 find_path(NS3_INCLUDE_DIR ns3/half-duplex-ideal-phy.h)
 find_library(NS3_CORE ns3-core)
-if(NOT NS3_INCLUDE_DIR OR NOT NS3_CORE)
-  message(STATUS "ns-3 was not found, so simweft-ns3 is left out")
+if(NOT SIMWEFT_NS3 OR NOT NS3_INCLUDE_DIR OR NOT NS3_CORE)
+  message(STATUS "ns-3 was not found or SIMWEFT_NS3 is off, so simweft-ns3 is left out")
   return()
 endif()
 
@@ -16,5 +16,5 @@ foreach(module mobility network propagation spectrum)
 endforeach()
 # The time goes into ns-3's own libraries, and optimising its headers takes long.
 target_compile_options(simweft-ns3 PRIVATE -O0)
-install(TARGETS simweft-ns3)
-install(FILES COPYING DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/simweft RENAME COPYING.simweft-ns3)
+install(TARGETS simweft-ns3 COMPONENT ns3)
+install(FILES COPYING DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/simweft-ns3 COMPONENT ns3)

@@ -3,8 +3,10 @@
 #include "python.hpp"
 #include "simweft/bus/blueprint.hpp"
 #include "simweft/results/writer.hpp"
+#include "simweft/steering/remote.hpp"
 #include "simweft/study/solve.hpp"
 #include "simweft/study/study.hpp"
+#include "steering_flags.hpp"
 
 namespace simweft::python {
 namespace {
@@ -33,10 +35,18 @@ class Job {
 
   Value run() const {
     Monitor monitor(log(), &stop_);
-    RunOptions options{.replication = request_.at("replication").unsigned_integer(), .threads = threads()};
-    if (const Value* window = request_.find("debug"))
-      options.debug = {duration(window->items()[0], "debug"), duration(window->items()[1], "debug")};
-    const Scenario scenario(file(), overrides(), monitor);
+    const cli::Arguments flags = given_flags();
+    RunOptions options{
+        .replication = static_cast<std::uint64_t>(flags.integer("--replication", 0).value_or(0)),
+        .threads = threads(),
+        .debug = cli::debug_window(flags)};
+    const Scenario scenario(file(), overrides(cli::read_steering(flags, options)), monitor);
+    Helm helm;
+    std::optional<HelmServer> server;
+    if (request_.at("hosts").boolean()) {
+      server.emplace(helm);
+      options.steering.helm = &helm;
+    }
     // The file is opened only once the input is known to be good, and outlives the run that streams to it.
     std::optional<ResultsWriter> writer;
     Run run(scenario, monitor, options);
@@ -53,12 +63,10 @@ class Job {
     return Value::record({{"analysis", found.analysis}, {"answer", describe(found)}});
   }
 
-  static Duration duration(const Value& text, const std::string& origin) {
-    Duration span;
-    Problems problems;
-    problems.attempt({origin}, [&] { span = parse_duration(text.text()); });
-    problems.throw_if_any();
-    return span;
+  cli::Arguments given_flags() const {
+    std::map<std::string, std::vector<std::string>> flags;
+    for (const auto& [name, text] : request_.at("flags").fields()) flags[name] = {text.text()};
+    return cli::Arguments(std::move(flags));
   }
 
   ScenarioFile file() const {
@@ -72,8 +80,7 @@ class Job {
     return file;
   }
 
-  std::vector<Override> overrides() const {
-    std::vector<Override> list;
+  std::vector<Override> overrides(std::vector<Override> list = {}) const {
     for (const Value& change : request_.at("overrides").items()) {
       list.push_back(
           {change.at("name").text(), given_setting(change.at("value"), change.at("origin").text())});

@@ -181,7 +181,7 @@ Value from_python(nb::handle object, const Type& type, std::string_view what, st
 }
 
 Setting given_setting(const Value& value, const std::string& origin) {
-  Setting setting = setting_of(value, origin);
+  Setting setting = setting_of(value, {origin});
   Location at{origin};
   place_all(setting, value, at);
   return setting;

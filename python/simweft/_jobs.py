@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from . import _core
@@ -10,8 +11,11 @@ from . import _core
 PATIENCE = 0.5
 
 
-def carry_out(job: _core.Job, command: Callable[[_core.Job], Any]) -> Any:
-    """The job runs on a thread of its own, since only the main thread, when it runs Python, sees signals."""
+def carry_out(job: _core.Job, command: Callable[[_core.Job], Any], *, saving: bool = False) -> Any:
+    """The job runs on a thread of its own, since only the main thread, when it runs Python, sees signals.
+
+    One that is `saving` a checkpoint when it stops has all the time that it needs, until a second Ctrl-C.
+    """
     answers: list[Any] = []
     errors: list[BaseException] = []
     ended = threading.Event()
@@ -27,13 +31,21 @@ def carry_out(job: _core.Job, command: Callable[[_core.Job], Any]) -> Any:
     worker = threading.Thread(target=work, name="simweft")
     worker.start()
     try:
-        while not ended.wait(0.1):
-            pass
+        wait_for(ended)
     except BaseException:
         job.stop()
-        while not ended.wait(PATIENCE):
+        with suppress(KeyboardInterrupt):
+            wait_for(ended) if saving else ended.wait(PATIENCE)
+        while not ended.is_set():
             _core.interrupt_hooks(worker.ident or 0)
+            ended.wait(PATIENCE)
         raise
     if errors:
         raise errors.pop().with_traceback(None)
     return answers[0]
+
+
+def wait_for(event: threading.Event) -> None:
+    # A signal that lands on another thread does not end a wait.
+    while not event.wait(0.1):
+        pass

@@ -94,26 +94,45 @@ class Scenario:
         *,
         seed: int | None = None,
         until: Time | None = None,
-        replication: int = 0,
+        replication: int | None = None,
         threads: int = 1,
         output: StrPath | None = None,
         debug: tuple[Time, Time] | None = None,
+        realtime: float | None = None,
+        hosts: bool = False,
+        paused: bool = False,
+        checkpoint: StrPath | None = None,
+        checkpoint_every: Time | None = None,
+        resume: StrPath | None = None,
+        replay: Run | StrPath | None = None,
         check: bool = True,
     ) -> Run:
         """Runs it once. Unless `check` is false, a run that fails raises a RunError.
 
-        The run is added to the results file `output`, or else kept for as long as the Run lives. `debug` is
-        the first and the last time of a debug trace.
+        The run is added to the results file `output`, or else kept for as long as the Run lives. A checkpoint
+        needs its run's rows later, so with one, `output` is by default its name with .db added. `debug` is
+        the first and the last time of a debug trace. With `hosts` or `paused`, `simweft host` can attach.
         """
-        store = Store(output)
+        store = Store(f"{os.fspath(checkpoint)}.db" if output is None and checkpoint else output)
+        flags = {
+            "replication": replication,
+            "debug": debug and f"{time_text(debug[0])}..{time_text(debug[1])}",
+            "realtime": realtime,
+            "paused": paused or None,
+            "checkpoint": checkpoint and os.fspath(checkpoint),
+            "checkpoint-every": time_text(checkpoint_every),
+            "resume": resume and os.fspath(resume),
+            "replay": replay.results.path if isinstance(replay, Run) else replay and os.fspath(replay),
+            "replay-run": replay.number if isinstance(replay, Run) else None,
+        }
         answer = self._do(
             _core.Job.run,
             set,
             {"run.seed": seed, "run.until": time_text(until)},
             results=store.path,
             threads=whole_number("threads", threads, 1, MOST_THREADS),
-            replication=whole_number("replication", replication, 0),
-            debug=debug and [time_text(time) for time in debug],
+            hosts=bool(hosts or paused),
+            flags={f"--{name}": str(value) for name, value in flags.items() if value is not None},
         )
         run = Results(store).run(answer["run"])
         if check and answer["error"]:
@@ -215,7 +234,8 @@ class Scenario:
         # A class can change without any file changing, so its stored runs may be stale.
         request["fresh"] = request.get("fresh", False) or bool(classes)
         request |= {"overrides": overrides, "sources": source_files(classes.values())}
-        return carry_out(_core.Job(request, descriptions, self.log), command)
+        saving = "--checkpoint" in request.get("flags", ())
+        return carry_out(_core.Job(request, descriptions, self.log), command, saving=saving)
 
     def _source(self, classes: dict[str, ModelClass]) -> dict[str, str]:
         if self._file is None or self.settings != {"format": 1}:
@@ -262,7 +282,7 @@ def time_text(time: Time | None) -> str | None:
     return f"{time:.9f}".rstrip("0").rstrip(".") + " s"
 
 
-def whole_number(name: str, number: int, least: int, most: int = 2**63 - 1) -> int:
+def whole_number(name: str, number: int, least: int, most: int) -> int:
     if not hasattr(number, "__index__") or not least <= number <= most:
         raise InputError(f"{name}: expected a whole number from {least} to {most}, but got {number!r}")
     return int(number)

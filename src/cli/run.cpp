@@ -73,24 +73,6 @@ void print_run_text(const Run::Stored& stored, const std::string& path) {
   print_table(rows);
 }
 
-/// "5 s..7 s", "5 s..", "..7 s", or "5 s" for that time alone.
-std::optional<TimeWindow> debug_window(const Arguments& arguments) {
-  const std::optional<std::string> text = arguments.text("--debug");
-  if (!text) return std::nullopt;
-  const std::size_t dots = text->find("..");
-  const std::string from = text->substr(0, dots);
-  const std::string to = dots == std::string::npos ? from : text->substr(dots + 2);
-  TimeWindow window{{}, never};
-  Problems problems;
-  problems.attempt({"--debug"}, [&] {
-    if (!from.empty()) window.from = parse_duration(from);
-    if (!to.empty()) window.to = parse_duration(to);
-    if (window.from > window.to) throw Error("the window ends before it starts");
-  });
-  problems.throw_if_any();
-  return window;
-}
-
 RunOptions run_options(const Arguments& arguments) {
   const RunOptions options{
       .replication = static_cast<std::uint64_t>(arguments.integer("--replication", 0).value_or(0)),

@@ -50,4 +50,21 @@ std::vector<Override> read_steering(const Arguments& arguments, RunOptions& opti
   return overrides;
 }
 
+std::optional<TimeWindow> debug_window(const Arguments& arguments) {
+  const std::optional<std::string> text = arguments.text("--debug");
+  if (!text) return std::nullopt;
+  const std::size_t dots = text->find("..");
+  const std::string from = text->substr(0, dots);
+  const std::string to = dots == std::string::npos ? from : text->substr(dots + 2);
+  TimeWindow window{{}, never};
+  Problems problems;
+  problems.attempt({"--debug"}, [&] {
+    if (!from.empty()) window.from = parse_duration(from);
+    if (!to.empty()) window.to = parse_duration(to);
+    if (window.from > window.to) throw Error("the window ends before it starts");
+  });
+  problems.throw_if_any();
+  return window;
+}
+
 }  // namespace simweft::cli

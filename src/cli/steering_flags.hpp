@@ -11,4 +11,7 @@ std::vector<Flag> steering_flags(std::vector<Flag> more);
 /// Puts what they ask for into `options`, and returns the overrides of the run that is continued or replayed.
 std::vector<Override> read_steering(const Arguments& arguments, RunOptions& options);
 
+/// --debug: "5 s..7 s", "5 s..", "..7 s", or "5 s" for that time alone.
+std::optional<TimeWindow> debug_window(const Arguments& arguments);
+
 }  // namespace simweft::cli

@@ -15,7 +15,8 @@ std::unique_ptr<Ranks> world() {
   if (!std::filesystem::exists(path)) {
     throw InputError({{},
                       "this build of Simweft has no MPI",
-                      "install libopenmpi-dev and openmpi-bin, and build Simweft again"});
+                      "install the package simweft-mpi; or install libopenmpi-dev and openmpi-bin, and build "
+                      "Simweft again with SIMWEFT_MPI on"});
   }
   // MPI's own plug-ins look for its symbols in the global scope. It cannot be unloaded.
   void* module = ::dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);

@@ -9,4 +9,4 @@ add_library(simweft-rti MODULE plugin.cpp)
 simweft_use_rti(simweft-rti)
 set_target_properties(simweft-rti PROPERTIES CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON
                                              BUILD_WITH_INSTALL_RPATH ON)
-install(TARGETS simweft-rti DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS simweft-rti DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT rti)

@@ -71,7 +71,8 @@ std::string find_program(const Command& command) {
     hint = fmt::format("for the file beside the scenario, write {}", in_quotes("./" + name));
   } else if (name == "simweft-ns3") {
     hint =
-        "it is built only where ns-3 is installed: run `apt-get install libns3-dev`, and build Simweft again";
+        "install the package simweft-ns3; or run `apt-get install libns3-dev`, and build Simweft again with "
+        "SIMWEFT_NS3 on";
   } else if (name.find(' ') != name.npos) {
     hint = R"(write each word as an item of a list: command = ["python3", "town.py"])";
   }
