@@ -2,8 +2,9 @@
 
     python bench/python_overhead.py SCENARIO [ROUNDS]
 
-`call` is simweft.load(...).run() in a Python that is running already, and `script` a new Python that does only
-that. All write a results file, use the package's own library and must give one digest. The best round counts.
+`call` is simweft.load(...).run() in a Python that is running already, and `script` a new Python that does
+only that. All write a results file, use the package's own library and must give one digest. The best round
+counts.
 """
 
 import json

@@ -4,9 +4,9 @@
     python bench/python_peers.py [SCALE]
 
 A generator fires each second into relays. A relay that gets a message waits for its delay, and sends one.
-`line` is a row of relays with delays, so that few act at once. `stone` is DEVStone HI without delays, flattened
-for all three. The times cover building and running, the best of three counts, and the three must agree on the
-number of transitions.
+`line` is a row of relays with delays, so that few act at once. `stone` is DEVStone HI without delays,
+flattened for all three. The times cover building and running, the best of three counts, and the three must
+agree on the number of transitions.
 """
 
 import json

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import simweft
 
-scenario = simweft.load(Path(__file__).with_name("scenario.toml"))
+scenario = simweft.load(Path(__file__).with_name("clinic.toml"))
 
 before = scenario.run()
 after = scenario.run({"consultation": "9 min"})
 print(simweft.diff(before, after), end="\n\n")
 
-study = scenario.study(factors={"design": ["one", "two"]}, replications=100)
+study = scenario.study(factors={"design": ["one", "two"]}, replications=40)
 print(study.differences.to_string(index=False))
 print(study.report("designs.html"))

@@ -29,7 +29,7 @@ def call(command: str, flags: Iterable[tuple[str, object]], *arguments: StrPath)
         f"--{name}" if value is True else f"--{name}={value}" for name, value in flags if value is not None
     ]
     done = subprocess.run(
-        [PROGRAM, command, *words, "--", *arguments],
+        [PROGRAM, command, *words, *arguments],
         env=environment(),
         stdin=subprocess.DEVNULL,
         capture_output=True,

@@ -94,7 +94,8 @@ class Results:
         )[0]:
             measured.get(run, {})[name] = value
         measures = frame(measured.values()).astype(float)
-        table = factors.join(runs, lsuffix="_factor").join(measures, rsuffix="_measure")
+        table = factors.rename(columns={name: f"{name}_factor" for name in columns}).join(runs)
+        table = table.join(measures.rename(columns={name: f"{name}_measure" for name in table}))
         return table.set_axis(list(measured)).rename_axis("run")
 
     def report(self, path: StrPath, *, ports: Iterable[str] = ()) -> Path:
