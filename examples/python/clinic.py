@@ -1,4 +1,4 @@
-"""A doctor as a Python class: a plug-in for clinic.toml, and also a program that can serve it."""
+"""A doctor as a Python class: a plug-in for scenario.toml, and also a program that can serve it."""
 
 from collections import deque
 

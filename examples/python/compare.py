@@ -4,7 +4,7 @@ from pathlib import Path
 
 import simweft
 
-scenario = simweft.load(Path(__file__).with_name("clinic.toml"))
+scenario = simweft.load(Path(__file__).with_name("scenario.toml"))
 
 before = scenario.run()
 after = scenario.run({"consultation": "9 min"})

@@ -1,5 +1,6 @@
 """Seeded random scenarios, the examples, and what must be the same however one of them is run."""
 
+import importlib.util
 import random
 import tomllib
 
@@ -7,6 +8,8 @@ from conftest import ROOT
 from scenarios import link, probe, scenario
 
 EXAMPLES = sorted((ROOT / "examples").glob("*/scenario.toml"))
+if not importlib.util.find_spec("simweft"):
+    EXAMPLES.remove(ROOT / "examples/python/scenario.toml")
 ROWS = "SELECT seq, time_ns, microstep, source, port, value FROM trace WHERE run = ? ORDER BY seq"
 
 

@@ -90,7 +90,7 @@ def works_from_pip(source, folder, works, digest, *options):
     (package,) = folder.glob("lib/*/site-packages/simweft")
     assert (package / "py.typed").exists()
     simweft = works(package, folder / "bin/simweft")
-    simweft("run", package / "share/simweft/examples/python/clinic.toml")
+    simweft("run", package / "share/simweft/examples/python/scenario.toml")
     code = "import simweft as s; print(s.load(s.EXAMPLES / 'wargame/scenario.toml').run(until=600).digest)"
     assert call(python, "-c", code, cwd=folder).strip() == digest
 
