@@ -16,7 +16,8 @@ using Form = Setting::Form;
 constexpr std::array<std::pair<std::string_view, std::string_view>, 4> named_tables{
     {{"parameters", "parameter"}, {"simulators", "simulator"}, {"measures", "measure"}, {"models", "model"}}};
 /// What a simulator keeps when a layer changes its kind.
-constexpr std::array<std::string_view, 4> keys_of_any_kind{"params", "step", "publish", "subscribe"};
+constexpr std::array<std::string_view, 6> keys_of_any_kind{"params",    "step", "publish",
+                                                           "subscribe", "owns", "rank"};
 
 Setting& put_entry(Setting& table, Setting entry) {
   const auto place = std::ranges::lower_bound(table.children, entry.key, {}, &Setting::key);

@@ -11,7 +11,6 @@
 #include "simweft/core/error.hpp"
 
 namespace simweft::test {
-namespace {
 
 using hla::Event;
 using hla::Handle;
@@ -91,8 +90,6 @@ struct FakeFederation {
     }
   }
 };
-
-}  // namespace
 
 struct FakeRti::Server {
   Fault fault;

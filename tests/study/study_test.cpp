@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "simweft/core/json.hpp"
+#include "simweft/hla/link.hpp"
+#include "support/errors.hpp"
 
 namespace simweft::study {
 namespace {
@@ -19,31 +21,17 @@ const ScenarioFile& ticking() {
   return file;
 }
 
-TEST(Study, AnotherFunctionCanMakeItsRuns) {
-  std::atomic<int> calls = 0;
+TEST(Study, CountsItsRunsAndGivesOneSummaryOnAnyThreads) {
   Progress progress;
-  const Replicate counted = [&](const Scenario& scenario, Monitor& monitor, const RunOptions& options) {
-    ++calls;
-    return simweft::Run(scenario, monitor, options).execute();
-  };
-  const Summary summary =
-      run_study(ticking(), {}, {.threads = 4, .replicate = counted, .progress = &progress});
-  EXPECT_EQ(calls, 80);
+  const Summary summary = run_study(ticking(), {}, {.threads = 4, .progress = &progress});
   EXPECT_EQ(progress.ended, 80U);
   EXPECT_EQ(to_json(describe(summary)), to_json(describe(run_study(ticking(), {}, {.threads = 1}))));
 }
 
-TEST(Study, WhatARunThrowsIsItsFailure) {
-  const Replicate fragile = [](const Scenario& scenario, Monitor& monitor, const RunOptions& options) {
-    if (options.replication == 7) throw Error("the federation is gone");
-    return simweft::Run(scenario, monitor, options).execute();
-  };
-  const Summary summary = run_study(ticking(), {}, {.replicate = fragile});
-  ASSERT_EQ(summary.failures.size(), 2U);
-  EXPECT_EQ(summary.failures[1].replication, 7U);
-  EXPECT_NE(summary.failures[1].cause.find("the federation is gone"), std::string::npos);
-  EXPECT_EQ(summary.points[0].measures[0].values.count(), 39U);
-  EXPECT_EQ(summary.differences[0].failed, 1U);
+TEST(Study, AnAbsentRtiIsOneErrorBeforeAnyRun) {
+  const RtiOptions absent{
+      .connect = []() -> std::unique_ptr<hla::RtiLink> { throw Error("the RTI is gone"); }};
+  EXPECT_ERROR(run_study(ticking(), {}, {.rti = absent}), "the RTI is gone");
 }
 
 }  // namespace
