@@ -8,7 +8,8 @@ if(NOT TARGET simweft)
   include(${built}/lib/cmake/Simweft/SimweftConfig.cmake)
   include(GNUInstallDirs)
   include(${checkout}/cmake/Toolchain.cmake)
-  install(SCRIPT ${built}/cmake_install.cmake)
+  install(CODE "execute_process(COMMAND \"${CMAKE_COMMAND}\" --install \"${built}\" --prefix \"\${CMAKE_INSTALL_PREFIX}\"
+                                --strip COMMAND_ERROR_IS_FATAL ANY)")
 endif()
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)

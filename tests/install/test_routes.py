@@ -89,6 +89,7 @@ def works_from_pip(source, folder, works, digest, *options):
     call(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", *options, source)
     (package,) = folder.glob("lib/*/site-packages/simweft")
     assert (package / "py.typed").exists()
+    assert list(package.glob("lib/cmake/Simweft/SimweftTargets-*.cmake"))
     simweft = works(package, folder / "bin/simweft")
     simweft("run", package / "share/simweft/examples/python/scenario.toml")
     code = "import simweft as s; print(s.load(s.EXAMPLES / 'wargame/scenario.toml').run(until=600).digest)"
