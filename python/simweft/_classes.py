@@ -88,13 +88,15 @@ class ModelDescription(Description):
         params = self.with_defaults(given)
         model = self.blank(params)
         model._clock, model.random = clock, random
+        ports = {name: getattr(model, name) for name in self.ports}
         # A dataclass would set its defaults again.
         fields = dataclasses.fields(model) if dataclasses.is_dataclass(model) else ()
+        known = params | ports
         model.__init__(
-            **{field.name: params[field.name] for field in fields if field.init and field.name in params}
+            **{field.name: known[field.name] for field in fields if field.init and field.name in known}
         )
-        for name, port in self.ports.items():
-            if type(getattr(model, name)) is not type(port):
+        for name, port in ports.items():
+            if getattr(model, name) is not port:
                 raise Error(f"`__init__` replaces the port `{name}`")
         return model
 

@@ -80,12 +80,12 @@ class Results:
     @property
     def runs(self) -> DataFrame:
         """A row for each run, by its number: its factors, replication, status, seed, digest and measures."""
-        return self._runs("true")
+        return self._runs("true", "run")
 
-    def _runs(self, condition: str, *values: Any) -> DataFrame:
+    def _runs(self, condition: str, order: str, *values: Any) -> DataFrame:
         columns = ["replication", "status", "seed", "digest"]
         chosen = f"FROM run_details WHERE {condition}"
-        rows, _ = self._rows(f"SELECT run, factors, {', '.join(columns)} {chosen} ORDER BY run", *values)
+        rows, _ = self._rows(f"SELECT run, factors, {', '.join(columns)} {chosen} ORDER BY {order}", *values)
         runs = frame([row[2:] for row in rows], columns)
         factors = frame(json.loads(row[1]) or {} for row in rows)
         measured: dict[int, dict[str, Any]] = {row[0]: {} for row in rows}

@@ -220,22 +220,22 @@ class Scenario:
         self, command: Callable[[_core.Job], Any], changes: Changes | None, options: Changes, **request: Any
     ) -> Any:
         """`options` are overrides that keyword arguments stand for, and None where those were left out."""
+        saving = "--checkpoint" in request.get("flags", ())
         classes: dict[str, ModelClass] = {}
         try:
             written(self.models, classes)
             given = [(name, value, f"--set {name}") for name, value in (changes or {}).items()]
             given += [(k, v, k.partition(".")[2]) for k, v in options.items() if v is not None]
             overrides = [{"name": n, "value": written(v, classes), "origin": o} for n, v, o in given]
-            request |= self._source(classes)
+            request |= self._source(classes) | {"overrides": overrides}
+            request["sources"] = source_files(classes.values())
+            # A class can change without any file changing, so its stored runs may be stale.
+            request["fresh"] = request.get("fresh", False) or bool(classes)
             descriptions = [described(name, cls) for name, cls in classes.items()]
+            job = _core.Job({"results": "", "threads": 0} | request, descriptions, self.log)
         except Error as error:
             raise InputError(str(error)) from None
-        request = {"results": "", "threads": 0} | {k: v for k, v in request.items() if v is not None}
-        # A class can change without any file changing, so its stored runs may be stale.
-        request["fresh"] = request.get("fresh", False) or bool(classes)
-        request |= {"overrides": overrides, "sources": source_files(classes.values())}
-        saving = "--checkpoint" in request.get("flags", ())
-        return carry_out(_core.Job(request, descriptions, self.log), command, saving=saving)
+        return carry_out(job, command, saving=saving)
 
     def _source(self, classes: dict[str, ModelClass]) -> dict[str, str]:
         if self._file is None or self.settings != {"format": 1}:
@@ -277,9 +277,8 @@ def written(value: Any, classes: dict[str, ModelClass]) -> Any:
 def time_text(time: Time | None) -> str | None:
     if time is None or isinstance(time, str):
         return time
-    if isinstance(time, datetime.timedelta):
-        return f"{time // datetime.timedelta(microseconds=1)} us"
-    return f"{time:.9f}".rstrip("0").rstrip(".") + " s"
+    seconds = f"{time.total_seconds():.6f}" if isinstance(time, datetime.timedelta) else f"{time:.9f}"
+    return seconds.rstrip("0").rstrip(".") + " s"
 
 
 def whole_number(name: str, number: int, least: int, most: int) -> int:

@@ -32,7 +32,7 @@ class Analysis:
     def runs(self) -> DataFrame:
         """As `Results.runs`, with the latest attempt at each point and replication."""
         latest = "SELECT max(run) FROM run_details WHERE analysis = ? GROUP BY point, replication"
-        return self.results._runs(f"run IN ({latest})", self.number)
+        return self.results._runs(f"run IN ({latest})", "point, replication", self.number)
 
     def report(self, path: StrPath, *, ports: Iterable[str] = ()) -> Path:
         """Writes it as one HTML page."""

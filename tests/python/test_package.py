@@ -80,6 +80,7 @@ def test_factors_keep_their_order(desk):
     study = desk.study(factors={"service": ["1 min", "2 min"], "run.seed": range(2)}, replications=2)
     assert study.factors == ["service", "run.seed"]
     assert list(study.points["run.seed"]) == [0, 1, 0, 1]
+    assert list(study.runs["replication"]) == [0, 1] * 4
 
 
 def test_a_search_without_an_answer_raises(desk):
