@@ -137,10 +137,11 @@ void Theatre::validate() const {
   if (!(alert >= 0)) throw ParameterError("alert", "must not be negative");
   if (types.empty()) throw ParameterError("types", "needs at least one row");
   for (const TroopType& type : types) {
+    const std::string item = "types[" + std::to_string(&type - types.data()) + "]";
     if (std::ranges::count(types, type.name, &TroopType::name) > 1)
-      throw ParameterError("types", "has " + in_quotes(type.name) + " twice");
+      throw ParameterError(item, "has " + in_quotes(type.name) + " twice");
     if (!(type.speed >= 0 && type.kill_rate >= 0 && type.range >= 0))
-      throw ParameterError("types", "has " + in_quotes(type.name) + ", whose figures must not be negative");
+      throw ParameterError(item, "has " + in_quotes(type.name) + ", whose figures must not be negative");
   }
 }
 

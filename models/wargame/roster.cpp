@@ -11,11 +11,12 @@ constexpr std::size_t max_rows = 1'000'000;
 constexpr int max_echelons = 64;
 constexpr double day = 86'400;
 
-void check_type(const UnitType& type) {
+/// `item` is the type's place among the parameters.
+void check_type(const UnitType& type, const std::string& item) {
   const auto within = [&](const char* name, double value, double low, double high) {
     if (value >= low && value <= high) return;
-    throw ParameterError("types", fmt::format("has {}, whose `{}` must be from {} to {}",
-                                              in_quotes(type.name), name, low, high));
+    throw ParameterError(
+        item, fmt::format("has {}, whose `{}` must be from {} to {}", in_quotes(type.name), name, low, high));
   };
   within("speed", type.speed, 0, 1e4);
   within("sight", type.sight, 0, map_edge);
@@ -49,9 +50,10 @@ class Roster::Reader {
   Reader(const std::vector<UnitRow>& rows, Roster& roster) : rows_(rows), roster_(roster) {
     if (rows.empty() || rows.size() > max_rows) throw ParameterError("units", "needs 1 to 1,000,000 rows");
     for (const UnitType& type : roster.types_) {
-      check_type(type);
+      const std::string item = fmt::format("types[{}]", types_.size());
+      check_type(type, item);
       if (!types_.emplace(type.name, &type).second)
-        throw ParameterError("types", fmt::format("has {} twice", in_quotes(type.name)));
+        throw ParameterError(item, fmt::format("has {} twice", in_quotes(type.name)));
     }
     for (const UnitRow& row : rows) {
       if (!by_id_.emplace(row.id, &row).second) refuse(row, "which is there twice");
@@ -81,12 +83,14 @@ class Roster::Reader {
   }
 
  private:
-  [[noreturn]] static void refuse(const UnitRow& row, const std::string& why) {
-    throw ParameterError("units", fmt::format("has {}, {}", in_quotes(row.id), why));
+  [[noreturn]] void refuse(const UnitRow& row, const std::string& why) const {
+    throw ParameterError(fmt::format("units[{}]", &row - rows_.data()),
+                         fmt::format("has {}, {}", in_quotes(row.id), why));
   }
 
   template <class Map>
-  static auto& look_up(const Map& map, const UnitRow& row, const char* column, const std::string& name) {
+  auto look_up(const Map& map, const UnitRow& row, const char* column, const std::string& name) const
+      -> decltype(*map.begin()->second) {
     if (const auto found = map.find(name); found != map.end()) return *found->second;
     std::vector<std::string> known;
     known.reserve(map.size());

@@ -111,7 +111,7 @@ Exit run_analysis(const Arguments& arguments, const Analyse& analyse, const std:
   Exit status = finished;
   try {
     const ProgressLine line{AnalysisProgress(progress)};
-    status = analyse(ScenarioFile(*arguments.text("SCENARIO")), analysis_overrides(arguments), options);
+    status = analyse(open_scenario(arguments), analysis_overrides(arguments), options);
   } catch (const InputError&) {
     throw;
   } catch (const Error& error) {
@@ -130,8 +130,7 @@ Exit run_analysis(const Arguments& arguments, const Analyse& analyse, const std:
 }
 
 void assist_analysis(const Arguments& arguments) {
-  study::assist(ScenarioFile(*arguments.text("SCENARIO")), analysis_overrides(arguments),
-                analysis_options(arguments));
+  study::assist(open_scenario(arguments), analysis_overrides(arguments), analysis_options(arguments));
 }
 
 void print_failures(const Arguments& arguments, std::span<const study::Failure> failures) {

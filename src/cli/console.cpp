@@ -8,8 +8,6 @@
 #include <cmath>
 #include <condition_variable>
 #include <csignal>
-#include <filesystem>
-#include <fstream>
 #include <iostream>
 
 #include "simweft/core/error.hpp"
@@ -79,32 +77,6 @@ void print_log(std::string_view simulator, std::string_view line) {
 
 void flush_output() {
   if (!std::cout.flush() || std::fflush(stdout) != 0) throw Error("cannot write to standard output");
-}
-
-void write_output(const Arguments& arguments, const std::string& input,
-                  const std::function<void(std::ostream&)>& write) {
-  namespace fs = std::filesystem;
-  const auto path = arguments.text("--output");
-  if (!path) return write(std::cout);
-  std::error_code ignored;
-  if (fs::equivalent(*path, input, ignored)) {
-    throw InputError({{*path}, "the output would replace the input", "give -o another name"});
-  }
-  // A device, a pipe or a link is written through; renaming would replace the thing itself.
-  const fs::file_status present = fs::symlink_status(*path, ignored);
-  const bool in_place = fs::exists(present) && !fs::is_regular_file(present);
-  const std::string draft = in_place ? *path : fmt::format("{}.{}.part", *path, ::getpid());
-  std::ofstream file(draft, std::ios::binary);
-  if (!file) throw InputError({{*path}, "cannot write the file: " + std::generic_category().message(errno)});
-  try {
-    write(file);
-    file.close();
-    if (!file) throw Error(fmt::format("cannot write {}: {}", *path, std::generic_category().message(errno)));
-    if (!in_place) fs::rename(draft, *path);
-  } catch (...) {
-    if (!in_place) fs::remove(draft, ignored);
-    throw;
-  }
 }
 
 std::string readable(const Value& value) {

@@ -29,11 +29,6 @@ void print_log(std::string_view simulator, std::string_view line);
 /// Throws an Error if standard output could not be written.
 void flush_output();
 
-/// Gives `write` the file that "--output" names, or else standard output. The file appears only once it is
-/// whole. Throws an InputError if it is the file `input`, or cannot be made.
-void write_output(const Arguments& arguments, const std::string& input,
-                  const std::function<void(std::ostream&)>& write);
-
 /// A number to six digits for people to read, "null" for none.
 std::string readable(const Value& value);
 /// Rows on standard output, in aligned columns.

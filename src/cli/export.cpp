@@ -1,4 +1,5 @@
 #include "console.hpp"
+#include "output.hpp"
 #include "simweft/results/csv.hpp"
 
 namespace simweft::cli {
@@ -11,7 +12,8 @@ Exit export_results(const Arguments& arguments) {
       .wide = arguments.has("--wide"),
       .ports = arguments.all("--port")};
   for (const std::string& run : arguments.all("--run")) options.runs.push_back(whole_number("--run", run, 1));
-  write_output(arguments, results.path(), [&](std::ostream& out) { export_csv(results, options, out); });
+  write_output(arguments.text("--output"), results,
+               [&](std::ostream& out) { export_csv(results, options, out); });
   return finished;
 }
 

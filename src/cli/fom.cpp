@@ -1,4 +1,5 @@
 #include "console.hpp"
+#include "output.hpp"
 #include "scenario_flags.hpp"
 #include "simweft/fom/generate.hpp"
 #include "simweft/scenario/run.hpp"
@@ -13,7 +14,7 @@ Command fom_command() {
             const Scenario scenario = load_scenario(arguments, monitor);
             const Run run(scenario, monitor);
             run.check();
-            write_output(arguments, *arguments.text("SCENARIO"), [&](std::ostream& out) {
+            write_output(arguments.text("--output"), *run.info().provenance, [&](std::ostream& out) {
               out << fom::to_xml(fom::generate(run.scheme(), scenario.classes()));
             });
             return finished;

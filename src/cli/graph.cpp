@@ -1,4 +1,5 @@
 #include "console.hpp"
+#include "output.hpp"
 #include "scenario_flags.hpp"
 #include "simweft/scenario/run.hpp"
 
@@ -11,7 +12,7 @@ Command graph_command() {
             Monitor monitor(print_log, catch_signals());
             const Run run(load_scenario(arguments, monitor), monitor);
             run.check();
-            write_output(arguments, *arguments.text("SCENARIO"),
+            write_output(arguments.text("--output"), *run.info().provenance,
                          [&](std::ostream& out) { out << coupling_to_dot(run.info().provenance->coupling); });
             return finished;
           }};

@@ -62,6 +62,8 @@ void refuse_extras(const CLI::App& app, const std::vector<std::string>& known, c
                       "unexpected argument " + in_quotes(*extra),
                       R"(a value that holds a space needs quotes: --until "10 s")"});
   }
+  if (word == "command" && extra->ends_with(".toml"))
+    throw InputError({{}, "a command comes before the scenario", "try: simweft run " + *extra});
   throw InputError({{},
                     "unknown " + word + " " + in_quotes(*extra),
                     suggest(extra->substr(0, extra->find('=')), known, word + "s")});

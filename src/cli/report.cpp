@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "console.hpp"
+#include "output.hpp"
 
 namespace simweft::cli {
 namespace {
@@ -18,8 +19,7 @@ Exit make_report(const Arguments& arguments) {
   const std::string path =
       arguments.text("--output")
           .value_or(std::filesystem::path(results.path()).replace_extension(".html").string());
-  write_output(Arguments({{"--output", {path}}}), results.path(),
-               [&](std::ostream& out) { write_report(results, options, out); });
+  write_output(path, results, [&](std::ostream& out) { write_report(results, options, out); });
   if (!arguments.has("--output")) fmt::print("{}\n", path);
   return finished;
 }

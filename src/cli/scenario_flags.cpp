@@ -3,6 +3,9 @@
 #include <filesystem>
 #include <sstream>
 
+#include "console.hpp"
+#include "simweft/bus/ranks.hpp"
+
 namespace simweft::cli {
 
 std::vector<Flag> scenario_flags(const std::vector<Flag>& more) {
@@ -42,9 +45,19 @@ std::vector<Override> overrides_of(const Arguments& arguments) {
   return overrides;
 }
 
+ScenarioFile open_scenario(const Arguments& arguments) {
+  ScenarioFile file(*arguments.text("SCENARIO"));
+  if (arguments.ranks != nullptr && arguments.ranks->self() != 0) return file;
+  for (Problem& warning : file.warnings(overrides_of(arguments))) {
+    warning.message.insert(0, "warning: ");
+    print_error(to_string(warning));
+  }
+  return file;
+}
+
 Scenario load_scenario(const Arguments& arguments, Monitor& monitor, std::vector<Override> earlier) {
   for (Override& change : overrides_of(arguments)) earlier.push_back(std::move(change));
-  return {ScenarioFile(*arguments.text("SCENARIO")), earlier, monitor};
+  return {open_scenario(arguments), earlier, monitor};
 }
 
 std::optional<RtiOptions> rti_of(const Arguments& arguments) {

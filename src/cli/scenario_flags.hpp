@@ -15,6 +15,8 @@ std::vector<Flag> running_flags(const std::string& threads_help, const std::vect
 
 /// --set, --seed and --until.
 std::vector<Override> overrides_of(const Arguments& arguments);
+/// Reads the scenario file, and prints its warnings.
+ScenarioFile open_scenario(const Arguments& arguments);
 /// The `earlier` overrides come before those of the arguments.
 Scenario load_scenario(const Arguments& arguments, Monitor& monitor, std::vector<Override> earlier = {});
 

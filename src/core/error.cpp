@@ -137,6 +137,11 @@ std::optional<std::string> nearest(std::string_view unknown, std::span<const std
 std::string suggest(std::string_view unknown, std::span<const std::string> known, std::string_view plural) {
   if (known.empty()) return fmt::format("there are no {}", plural);
   if (const auto meant = nearest(unknown, known)) return fmt::format("did you mean `{}`?", *meant);
+  const auto is_in_full = [end = fmt::format(".{}", unknown)](const std::string& name) {
+    return name.ends_with(end);
+  };
+  if (std::ranges::count_if(known, is_in_full) == 1)
+    return fmt::format("did you mean `{}`?", *std::ranges::find_if(known, is_in_full));
   constexpr std::size_t shown = 20;
   return fmt::format("{}: {}{}", plural, fmt::join(known.first(std::min(known.size(), shown)), ", "),
                      known.size() > shown ? ", …" : "");

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "simweft/core/error.hpp"
 
@@ -20,6 +21,37 @@ void refuse_assignment(const std::string& text) {
       throw Error(fmt::format("the expression {} assigns with `=`", in_quotes(text)), "compare with `==`");
     }
   }
+}
+
+/// `1 < x < 4` would compare the 0 or 1 of `1 < x` with 4, and so always hold.
+void refuse_chain(const std::string& text) {
+  // For each open bracket, the kind of comparison that the operand at hand follows.
+  std::string follows(1, ' ');
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '(') {
+      follows += ' ';
+    } else if (c == ')' && follows.size() > 1) {
+      follows.pop_back();
+    } else if (std::string_view("&|?:,").find(c) != std::string_view::npos) {
+      follows.back() = ' ';
+    } else if (std::string_view("<>=!").find(c) != std::string_view::npos) {
+      const char kind = c == '<' || c == '>' ? '<' : '=';
+      if (std::exchange(follows.back(), kind) == kind) {
+        throw Error(fmt::format("the expression {} chains comparisons", in_quotes(text)),
+                    "join them with `&&`, as in 1 < x && x < 4");
+      }
+      if (text[i + 1] == '=') ++i;
+    }
+  }
+}
+
+std::string parser_hint(const mu::ParserError& error) {
+  const std::string& word = error.GetToken();
+  if (word == "and" || word == "AND") return "write `&&`";
+  if (word == "or" || word == "OR") return "write `||`";
+  if (error.GetCode() != mu::ecUNEXPECTED_VAR && error.GetCode() != mu::ecUNEXPECTED_FUN) return {};
+  return "numbers here have no units, and a product needs its `*`";
 }
 
 void prepare(mu::Parser& parser, std::span<const std::string> variables) {
@@ -50,13 +82,15 @@ template <class Work>
 auto parsing(std::unique_ptr<mu::Parser>& parser, const std::string& text,
              std::span<const std::string> variables, Work work) {
   refuse_assignment(text);
+  refuse_chain(text);
   try {
     parser = std::make_unique<mu::Parser>();
     prepare(*parser, variables);
     parser->SetExpr(text);
     return work();
   } catch (const mu::ParserError& error) {
-    throw Error(fmt::format("cannot read the expression {}: {}", in_quotes(text), error.GetMsg()));
+    throw Error(fmt::format("cannot read the expression {}: {}", in_quotes(text), error.GetMsg()),
+                parser_hint(error));
   }
 }
 

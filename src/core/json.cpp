@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -90,6 +91,27 @@ Value from_element(simdjson::dom::element element, int depth) {
   }
 }
 
+/// JavaScript and Go write floats up to 1e21 as plain digits, which simdjson refuses past 64 bits. This gives
+/// such numbers a fraction.
+std::string with_wide_numbers_as_floats(std::string_view text) {
+  std::string out;
+  bool quoted = false;
+  for (std::size_t i = 0; i < text.size();) {
+    const std::size_t digits =
+        quoted ? i : std::min(text.find_first_not_of("0123456789+-.eE", i), text.size());
+    const std::string_view piece = text.substr(i, text[i] == '\\' ? 2 : std::max<std::size_t>(digits - i, 1));
+    quoted = quoted != (piece == "\"");
+    out += piece;
+    i += piece.size();
+    const auto too_wide = [&](auto whole) {
+      const auto [end, error] = std::from_chars(piece.begin(), piece.end(), whole);
+      return error == std::errc::result_out_of_range && end == piece.end();
+    };
+    if (piece.front() == '-' ? too_wide(std::int64_t{}) : too_wide(std::uint64_t{})) out += ".0";
+  }
+  return out;
+}
+
 }  // namespace
 
 void append_json(std::string& out, const Value& value) {
@@ -154,6 +176,8 @@ Value parse_json(std::string_view text) {
   thread_local simdjson::dom::parser parser;
   simdjson::dom::element root;
   if (const auto error = parser.parse(text.empty() ? "" : text.data(), text.size()).get(root)) {
+    if (const std::string widened = with_wide_numbers_as_floats(text); widened.size() != text.size())
+      return parse_json(widened);
     throw Error("not valid JSON", simdjson::error_message(error));
   }
   return from_element(root, 0);

@@ -29,6 +29,10 @@ std::string read_scenario_text(const std::string& path) {
   std::string text;
   for (std::string block(1 << 16, 0); file.read(block.data(), std::ssize(block)).gcount() > 0;) {
     text.append(block, 0, static_cast<std::size_t>(file.gcount()));
+    if (text.starts_with("SQLite format 3")) {
+      throw InputError(
+          {{path}, "this is a database, not a scenario", "`report`, `export` and `diff` read results"});
+    }
     if (text.size() > most_scenario_bytes) {
       throw InputError({{path},
                         fmt::format("a scenario may hold at most {} MiB", most_scenario_bytes >> 20),

@@ -15,6 +15,9 @@ using Form = Setting::Form;
 /// The tables whose keys are the user's own names, with the word for one entry.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 4> named_tables{
     {{"parameters", "parameter"}, {"simulators", "simulator"}, {"measures", "measure"}, {"models", "model"}}};
+/// The top-level tables that `--set` may have to make, and that a simulator could be named after.
+constexpr std::array<std::string_view, 7> optional_tables{"run",   "record",     "measures", "study",
+                                                          "solve", "federation", "entities"};
 /// What a simulator keeps when a layer changes its kind.
 constexpr std::array<std::string_view, 6> keys_of_any_kind{"params",    "step", "publish",
                                                            "subscribe", "owns", "rank"};
@@ -128,6 +131,12 @@ void check_new_key(const Setting& root, const Setting& table, std::span<const st
     if (depth == 1 && steps[0] == name && (!whole || name == "parameters")) {
       throw Error(fmt::format("there is no {} `{}`", word, key), suggest(key, keys_of(&table), name));
     }
+  }
+  const Setting* simulators = root.find("simulators");
+  if (depth == 0 && !whole && simulators != nullptr && simulators->find(key) != nullptr &&
+      std::ranges::count(optional_tables, key) == 0) {
+    throw Error(fmt::format("the path to the simulator `{}` starts with `simulators`", key),
+                fmt::format("its parameters are at simulators.{}.params.NAME", key));
   }
   // A program takes any parameter, so only a near miss of one in the file gives a slip away.
   if (depth < 3 || steps[0] != "simulators" || steps[2] != "params") return;

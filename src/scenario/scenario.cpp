@@ -60,6 +60,10 @@ void read_simulators(Section& root, SystemPlan& plan, InputFiles& files) {
     problems.add(root.at("simulators"), "the scenario has no simulators",
                  "add a table such as [simulators.weather]; `simweft new` writes a scenario to start from");
   }
+  if (const Setting* links = root.get("links"); links != nullptr && links->find("from") != nullptr) {
+    return problems.add(links->at, "`links` is a list, not a table",
+                        "write [[links]], in double brackets, above each link");
+  }
   for (const Setting& table : root.items("links")) {
     if (auto link = read_link(table, plan.simulators, problems)) plan.links.push_back(std::move(*link));
   }

@@ -20,6 +20,11 @@ void parse_target(const std::string& text, const Setting& scenario, SearchPlan& 
     throw Error(in_quotes(text) + " is not a measure, one of <=, <, >= and >, and a number",
                 R"(write it like "shortage <= 10" or "wait < 5 min")");
   }
+  if (text.find_first_of("<>", sign + 1) != std::string::npos) {
+    throw Error(
+        in_quotes(text) + " has several conditions, but a target is one",
+        R"(make a measure of them, such as ok = { expression = "a < 5 && b > 2" }, and ask for "ok >= 0.9")");
+  }
   Target& target = plan.asked.question.target;
   target.above = text[sign] == '>';
   target.strict = text[sign + 1] != '=';

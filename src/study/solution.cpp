@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "sample.hpp"
 #include "simweft/study/solve.hpp"
 
@@ -58,6 +60,15 @@ std::string main_text(const Solution& solution) {
       solution.target, range);
 }
 
+bool is_flat(const Solution& solution) {
+  using enum Crossing::Verdict;
+  const Crossing& crossing = solution.crossing;
+  if (crossing.verdict != met_everywhere && crossing.verdict != met_nowhere) return false;
+  return std::ranges::all_of(crossing.path, [&](const Crossing::Visit& visit) {
+    return visit.responses.mean() == crossing.path.front().responses.mean();
+  });
+}
+
 Value describe_path(const Solution& solution) {
   std::vector<Value> path;
   for (const Crossing::Visit& visit : solution.crossing.path) {
@@ -75,6 +86,10 @@ std::string verdict(const Solution& solution) {
   std::string text = main_text(solution);
   if (solution.crossing.turns) {
     text += " The response is not monotonic, so it may cross the target between the values that were tried.";
+  }
+  if (is_flat(solution)) {
+    text += fmt::format(" The measure never changed: widen the range, or see that the simulators read {}{}.",
+                        solution.vary, solution.question.range.unit.empty() ? "" : " with its unit");
   }
   if (solution.nulls != 0) {
     text += fmt::format(" In {} runs {} was null, and counted as {:.6g}.", solution.nulls, solution.measure,

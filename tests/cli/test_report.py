@@ -279,7 +279,7 @@ def test_it_follows_the_dark_setting(simweft, report):
         (["s.db", "--run", "2"], "no run 2"),
         (["s.db", "--analysis", "1"], "no study or search 1"),
         (["s.db", "--port", "a.ou"], "a.out"),
-        (["s.db", "-o", "s.db"], "replace the input"),
+        (["s.db", "-o", "s.db"], "replace a database"),
         (["s.toml"], "not a Simweft results file"),
     ],
 )

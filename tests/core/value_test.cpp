@@ -80,6 +80,12 @@ TEST(Json, KeepsNumbersAndTextExact) {
   EXPECT_EQ(to_json(Value::list({never, std::nan(""), Value::bytes("\xff")})), R"([null,null,"ff"])");
 }
 
+TEST(Json, ReadsWholeNumbersPast64BitsAsFloats) {
+  EXPECT_EQ(
+      to_json(parse_json(R"([100000000000000000000,-10000000000000000000,7,"\"100000000000000000000"])")),
+      R"([1e+20,-1e+19,7,"\"100000000000000000000"])");
+}
+
 TEST(Json, RefusesWhatIsNotJson) {
   for (const char* text : {"", "{", "NaN", "[1,]", "1 2", "\"\xff\"", "1e999"}) {
     EXPECT_ERROR(parse_json(text), "not valid JSON") << text;

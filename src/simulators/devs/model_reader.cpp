@@ -100,8 +100,7 @@ std::optional<Prototype> ModelReader::bind(const Registry::Model& model, const S
   try {
     return model.make(*given);
   } catch (const ParameterError& error) {
-    const Setting* entry = params.find(error.parameter());
-    problems_.add(entry != nullptr ? entry->at : params.at, error.message(), error.hint());
+    add_refusal(error, params, model.parameters.type, files_, problems_);
   } catch (const Error& error) {
     problems_.add(params.at, error.message(), error.hint());
   }

@@ -29,4 +29,9 @@ class ModelReader {
   std::size_t parts_ = 0;
 };
 
+/// Adds a model's refusal of one of `params`, at the place where that was given. For a parameter such as
+/// "units[3]" that is the item of the list, or the row of its CSV file.
+void add_refusal(const ParameterError& error, const Setting& params, const Type& type, InputFiles& files,
+                 Problems& problems);
+
 }  // namespace simweft::devs

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "replies.hpp"
+#include "simweft/bus/monitor.hpp"
 #include "simweft/core/encoding.hpp"
 #include "simweft/core/json.hpp"
 
@@ -46,6 +47,7 @@ class ProcessSimulator final : public Simulator {
     });
     ports_ = blaming_command(
         program, setup, [&] { return Ports{read_ports(first, "inputs"), read_ports(first, "outputs")}; });
+    for (const std::string& slip : ignored_slips(first)) setup.monitor.log(setup.name, "warning: " + slip);
     output_reader_ = OutputReader(ports_.outputs);
     for (const Port& port : ports_.inputs) input_prefixes_.push_back("[" + to_json(port.name) + ",");
   }

@@ -65,7 +65,34 @@ std::string hint_for_line(std::string_view line) {
   return "a reply is one JSON object in UTF-8, all on one line";
 }
 
+bool misspells_unit(const Value& declaration) {
+  if (declaration.kind() != Kind::record) return false;
+  const auto holds_text = [&](std::string_view key) {
+    const Value* value = declaration.find(key);
+    return value != nullptr && value->kind() == Kind::string;
+  };
+  return (holds_text("type") && !holds_text("unit") && (holds_text("units") || holds_text("Unit"))) ||
+         std::ranges::any_of(declaration.fields(), misspells_unit, &Field::value);
+}
+
 }  // namespace
+
+std::vector<std::string> ignored_slips(const Value& reply) {
+  std::vector<std::string> slips;
+  if (filled(reply, "y") != nullptr)
+    slips.emplace_back(
+        R"(`y` in the reply to `init` is ignored; reply "next": 0, and send it at that grant)");
+  for (const char* key : {"inputs", "outputs"}) {
+    const Value* ports = filled(reply, key);
+    if (ports == nullptr) continue;
+    for (const auto& [name, declaration] : ports->fields()) {
+      if (misspells_unit(declaration))
+        slips.push_back(
+            fmt::format("the unit of the port `{}` is ignored, since its key is not `unit`", name));
+    }
+  }
+  return slips;
+}
 
 Type read_type(const Value& declaration) {
   if (declaration.kind() == Kind::string) return read_type(Value::record({{"type", declaration}}));

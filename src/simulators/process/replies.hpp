@@ -15,6 +15,9 @@ Value read_object(std::string_view line);
 /// The ports that the first reply declares under `key`.
 std::vector<Port> read_ports(const Value& reply, std::string_view key);
 
+/// What the protocol ignores in a first reply with good ports, although it is surely meant to count.
+std::vector<std::string> ignored_slips(const Value& reply);
+
 /// Whether the first reply announces `ability`.
 bool announces(const Value& reply, std::string_view ability);
 

@@ -45,6 +45,10 @@ class ScenarioFile {
   /// and throws them all where the scenario's very structure is in doubt.
   Setting resolve(std::span<const Override> overrides, Problems& problems) const;
 
+  /// What is allowed but is most likely a slip that changes the results without a word: a parameter that is
+  /// varied but never used, a link that is written twice, or `links` below a table's header.
+  std::vector<Problem> warnings(std::span<const Override> overrides) const;
+
   /// If set, adds models of the calling program's own for the scenario to name, and notes their source files.
   std::function<void(Registry&, InputFiles&)> add_models;
 

@@ -1,0 +1,72 @@
+#include "output.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+
+namespace simweft::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse_to_replace(const std::string& path, const std::string& what) {
+  throw InputError({{path}, "the output would replace " + what, "give -o another name"});
+}
+
+/// The hash of the file that the output would replace, if there is one. Inputs are known by their content,
+/// since a run may have been made from another folder.
+std::optional<std::string> replaced_hash(const std::optional<std::string>& path) {
+  std::error_code ignored;
+  if (!path || !fs::is_regular_file(*path, ignored) || fs::is_empty(*path, ignored)) return std::nullopt;
+  std::string start(16, 0);
+  std::ifstream file(*path, std::ios::binary);
+  file.read(start.data(), std::ssize(start));
+  if (start.starts_with("SQLite format 3")) refuse_to_replace(*path, "a database");
+  if (path->ends_with(".toml")) refuse_to_replace(*path, "a scenario");
+  return file.is_open() ? std::optional(hash_files({&*path, 1}).front().hash) : std::nullopt;
+}
+
+void spare_inputs(const std::string& path, const std::string& hash, const Provenance& source) {
+  if (std::ranges::count(source.inputs, hash, &InputHash::hash) != 0)
+    refuse_to_replace(path, "an input of the run");
+}
+
+void write_whole(const std::optional<std::string>& path, const Write& write) {
+  if (!path) return write(std::cout);
+  std::error_code ignored;
+  // A device, a pipe or a link is written through; renaming would replace the thing itself.
+  const fs::file_status present = fs::symlink_status(*path, ignored);
+  const bool in_place = fs::exists(present) && !fs::is_regular_file(present);
+  const std::string draft = in_place ? *path : fmt::format("{}.{}.part", *path, ::getpid());
+  std::ofstream file(draft, std::ios::binary);
+  if (!file) throw InputError({{*path}, "cannot write the file: " + std::generic_category().message(errno)});
+  try {
+    write(file);
+    file.close();
+    if (!file) throw Error(fmt::format("cannot write {}: {}", *path, std::generic_category().message(errno)));
+    if (!in_place) fs::rename(draft, *path);
+  } catch (...) {
+    if (!in_place) fs::remove(draft, ignored);
+    throw;
+  }
+}
+
+}  // namespace
+
+void write_output(const std::optional<std::string>& path, const Provenance& source, const Write& write) {
+  if (const auto hash = replaced_hash(path)) spare_inputs(*path, *hash, source);
+  write_whole(path, write);
+}
+
+void write_output(const std::optional<std::string>& path, const ResultsReader& source, const Write& write) {
+  if (const auto hash = replaced_hash(path)) {
+    for (const StoredRun& run : source.runs()) spare_inputs(*path, *hash, *run.info.provenance);
+  }
+  write_whole(path, write);
+}
+
+}  // namespace simweft::cli
