@@ -198,7 +198,7 @@ def test_check_lists_every_problem_once_at_its_place(simweft):
         (scenario("[variants.design.open]"), "there is no parameter `design`"),
         (scenario("[parameters]\na = 1\n[variants.a.1]\nparameters.a = 2"), "set the parameters that choose"),
         (scenario(probe("a"), top='remove = ["simulators.b"]'), "to remove"),
-        (scenario(probe("a"), '[links]\nfrom = "a.out"'), "expected a list, but got a table"),
+        (scenario(probe("a"), '[links]\nfrom = "a.out"'), "write [[links]], in double brackets"),
         (scenario(probe("a"), link("a.out", "a.in", 'unit = "m"')), "the link has none"),
         ("a" + ".a" * 100 + " = 1", "nest more than 64 deep"),
     ],
