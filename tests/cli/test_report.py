@@ -288,3 +288,44 @@ def test_bad_arguments(simweft, arguments, says):
     simweft("run", "s.toml")
     assert says in simweft.refuses("report", *arguments)
     assert not list(simweft.folder.glob("*.html*"))
+
+
+def test_a_network_s_growth_is_replayed(simweft, report):
+    network = """
+    [simulators.n]
+    kind = "network"
+    components.cell = { model = "net.Breeder", count = 8, params = { birth_rate = 1, death_rate = 0.3 } }
+    """
+    simweft.write("s.toml", scenario(network))
+    simweft("run", "s.toml")
+    rows = simweft.query("s.db", "SELECT time_ns / 1e9, value FROM trace WHERE port = 'lineage' ORDER BY seq")
+    events = [json.loads(value) | {"time": time} for time, value in rows]
+    page = report()
+    tally = page.locator("#network .legend").last
+    for share in (0, 1):
+        page.get_by_label("Time").fill(str(share))
+        living = sum({"born": 1, "removed": -1}[e["event"]] for e in events if e["time"] <= 3 * share)
+        expect(tally).to_contain_text(f"cell: {living}parent links")
+    assert drawn(page, "Components of n")[0][-1] == {"x": 3, "y": living}
+    clone = next(event for event in events if event["parent"])
+    page.get_by_label("Component's id").fill(clone["id"])
+    page.get_by_role("button", name=clone["parent"], exact=True).click()
+    expect(page.get_by_role("button", name=clone["id"], exact=True)).to_be_visible()
+    expect(page.locator("#map, #series")).to_have_count(0)
+
+
+def test_a_component_s_attributes_are_drawn_by_its_id(simweft, report):
+    simweft.write("sites.csv", "id,x,y,value\n<b>a,0,0,8\nb,3,4,0\n")
+    network = """
+    [simulators.n]
+    kind = "network"
+    step = "1 s"
+    components.site = { model = "net.Averager", file = "sites.csv", params.rate = 0.25 }
+    connect = [{ kind = "near", radius = "5 m" }]
+    """
+    simweft.write("s.toml", scenario(network, until="2 s"))
+    simweft("run", "s.toml")
+    page = report()
+    page.get_by_label("Component's id").fill("<b>a")
+    assert [point["y"] for point in drawn(page, "value of <b>a")[0]] == [8, 6, 5, 5]
+    expect(page.locator("b")).to_have_count(0)
