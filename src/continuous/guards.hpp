@@ -13,6 +13,8 @@ struct Guards {
     double value = 0;
     /// Per nanosecond, between the two latest checks.
     double slope = 0;
+    /// The size of the slope's change per nanosecond.
+    double bend = 0;
     bool crossed = false;
     /// The furthest from zero on this side, and on the other before the latest crossing.
     double peak = 0;
@@ -22,19 +24,26 @@ struct Guards {
     Time event = never;
     Duration gap;
     Duration first_gap;
+    /// How many gaps in a row have shrunk, and the slope with which it came to the latest of these events.
+    std::uint32_t shrunk = 0;
+    double arrival = 0;
     /// After events at ever shorter gaps: how far from zero it may go before the next one.
     double bound = 0;
-    SIMWEFT_FIELDS(value, slope, crossed, peak, former_peak, event, gap, first_gap, bound)
+    SIMWEFT_FIELDS(value, slope, bend, crossed, peak, former_peak, event, gap, first_gap, shrunk, arrival,
+                   bound)
   };
   /// Gives the guards' values at a time within the solver's latest step.
   using Evaluate = std::function<void(Time, std::span<double>)>;
 
   std::vector<Guard> list;
   bool has_slopes = false;
+  /// In nanoseconds: the latest way between two checks, and the longest since the restart.
+  double last_way = 0;
+  double longest_way = 0;
   bool crossed = false;
   Time last_event;
   std::uint32_t rapid_events = 0;
-  SIMWEFT_FIELDS(list, has_slopes, crossed, last_event, rapid_events)
+  SIMWEFT_FIELDS(list, has_slopes, last_way, longest_way, crossed, last_event, rapid_events)
 
   /// Takes up the values at a restart. `at_stop` says that it comes at the time of the latest check.
   void restart(Time time, std::span<const double> values, bool at_stop);

@@ -170,3 +170,30 @@ def test_every_problem_is_located(simweft):
     ]
     exact = scenario(ode("m", BALL.replace("<=", "==")))
     assert "compare it with" in simweft.refuses("check", simweft.write("s.toml", exact))
+
+
+@pytest.mark.parametrize("sample", ["0.3 s", "10 s"])
+@pytest.mark.parametrize(
+    ("when", "times"),
+    [
+        ("sin(10 * t) > 0.99", [(math.asin(0.99) + 2 * math.pi * k) / 10 for k in range(16)]),
+        ("cos(7 * x) < -0.999", [(math.acos(-0.999) + 2 * math.pi * k) / 7 for k in range(11)]),
+        ("mod(t + 1, 2.5) < 0.01", [1.5, 4, 6.5, 9]),
+        ("mod(floor(x + 0.5), 3) > 1.5", [1.5, 4.5, 7.5]),
+    ],
+)
+def test_a_periodic_condition_fires_each_time(simweft, when, times, sample):
+    run(simweft, ode("a", f'states.x = {{ start = 0, rate = 1 }}\nevents.e.when = "{when}"', sample))
+    assert [time for time, _ in sent(simweft, "a.e")] == pytest.approx(times, abs=1e-7)
+
+
+@pytest.mark.parametrize("width", [0.01, 1e-4, 2.49])
+def test_a_train_of_pulses_counts_in_full(simweft, width):
+    run(simweft, ode("a", f'states.x = {{ start = 0, rate = "mod(t, 2.5) < {width} ? 1 : 0" }}'))
+    assert last(simweft, "a.x") == pytest.approx(4 * width, abs=1e-7)
+
+
+@pytest.mark.parametrize("restitution", [0.005, 0.05, 0.95])
+def test_no_ball_falls_through_its_floor(simweft, restitution):
+    body = BALL.replace("e = 0.7", f"e = {restitution}")
+    assert "ever faster" in run(simweft, ode("ball", body), until="20 s", status=1).stderr

@@ -269,6 +269,11 @@ class Reader {
     return std::ranges::any_of(varying_, [&](std::size_t variable) { return value.uses(variable); });
   }
 
+  void add_guard(Expression guard) {
+    if (varies(guard) && std::ranges::count(result_.guards, guard.text(), &Expression::text) == 0)
+      result_.guards.push_back(std::move(guard));
+  }
+
   /// Returns whether one of the comparisons is an equality, which no guard can follow.
   bool add_guards(const Expression& value) {
     bool has_equality = false;
@@ -276,11 +281,9 @@ class Reader {
       Expression guard(comparison.guard, result_.names);
       if (!varies(guard)) continue;
       has_equality = has_equality || comparison.is_equality;
-      if (!comparison.is_equality &&
-          std::ranges::count(result_.guards, guard.text(), &Expression::text) == 0) {
-        result_.guards.push_back(std::move(guard));
-      }
+      if (!comparison.is_equality) add_guard(std::move(guard));
     }
+    for (const std::string& jump : jumps_in(value.text())) add_guard({jump, result_.names});
     return has_equality;
   }
 
