@@ -186,7 +186,8 @@ void Engine::report() {
   const bool periodic = std::exchange(reported_, now) != now;
   outputs_.report(periodic);
   const std::optional<Duration>& history = world_.plan.history;
-  if (history && (*history == Duration{} || (periodic && is_multiple(now, *history)))) history_.flush();
+  if (history && (*history == Duration{} || (periodic && is_multiple(now, *history))))
+    history_.flush_if_due();
 }
 
 Tag Engine::next_timer() {
@@ -276,6 +277,7 @@ Value Engine::save() const {
   return Value::record({{"format", saved_format},
                         {"world", world_.save()},
                         {"history", history_.save()},
+                        {"thinning", to_value(history_.thinning)},
                         {"outputs", outputs_.save()},
                         {"outbox", to_value(outbox_)},
                         {"next", to_value(next_)},
@@ -286,6 +288,7 @@ void Engine::restore(const Value& state) {
   if (state.at("format").integer() != saved_format) throw Error("the network was saved by another version");
   world_.restore(state.at("world"));
   history_.restore(state.at("history"));
+  if (const Value* thinning = state.find("thinning")) assign(history_.thinning, *thinning);
   outputs_.restore(state.at("outputs"));
   linker_.forget_positions();
   assign(outbox_, state.at("outbox"));

@@ -15,6 +15,7 @@ class Engine {
   Engine(const Plan& plan, const Random& random, std::string name);
 
   World& world() { return world_; }
+  const History& history() const { return history_; }
   Tag next() const { return next_; }
   std::vector<PortMessage> output();
   Tag transition(Tag tag, std::span<const PortMessage> inputs);

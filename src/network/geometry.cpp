@@ -86,7 +86,26 @@ class Geos {
   std::unique_ptr<GEOSContextHandle_HS, void (*)(GEOSContextHandle_t)> handle_{GEOS_init_r(), GEOS_finish_r};
 };
 
+/// On the Earth, the longitude and the sine of the latitude make a map that keeps areas.
+double ring_area(const Shape::Path& ring, Coordinates coordinates) {
+  const bool round = coordinates == Coordinates::geographic;
+  const auto north = [&](Point point) { return round ? std::sin(point.y * radians_per_degree) : point.y; };
+  double twice = 0;
+  for (std::size_t i = 1; i < ring.size(); ++i)
+    twice += (ring[i].x - ring[i - 1].x) * (north(ring[i]) + north(ring[i - 1]) - 2 * north(ring[0]));
+  return std::abs(twice) / 2 * (round ? radians_per_degree * earth_radius * earth_radius : 1);
+}
+
 }  // namespace
+
+double shape_area(const Shape& shape, Coordinates coordinates) {
+  double area = 0;
+  for (const Shape::Polygon& polygon : shape.polygons) {
+    for (std::size_t i = 0; i < polygon.size(); ++i)
+      area += (i == 0 ? 1 : -1) * ring_area(polygon[i], coordinates);
+  }
+  return area;
+}
 
 double distance(Point a, Point b, Coordinates coordinates) {
   if (coordinates == Coordinates::plane) return std::hypot(a.x - b.x, a.y - b.y);

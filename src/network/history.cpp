@@ -116,6 +116,23 @@ void History::touch(const Channel& channel, std::uint32_t link) {
   if (is_on()) note_touched(told(channel).touched, link, channel.graph.links().size());
 }
 
+void History::flush_if_due() {
+  const Plan& plan = world_.plan;
+  const Time now = world_.tag.time;
+  auto& [period, flushed, changes] = thinning;
+  if (plan.thin_history_after == 0) return flush();
+  if (is_thinned() && now.ns() / period.ns() == flushed.ns() / period.ns()) return;
+  const std::size_t before = outbox_.size();
+  flush();
+  flushed = now;
+  changes += outbox_.size() - before;
+  if (changes < plan.thin_history_after) return;
+  changes = 0;
+  // Without a step, the run so far sets the scale.
+  const Duration first = plan.step > Duration{} ? plan.step : Duration::from_ns(now.ns() / 256 + 1);
+  period = Duration::from_ns(2 * std::min((is_thinned() ? period : first).ns(), never.ns() / 2 - 1));
+}
+
 void History::flush() {
   for (std::size_t i = 0; i < world_.pools.size(); ++i) {
     std::vector<Slot> slots = std::exchange(told_[i].touched, {});

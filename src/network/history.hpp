@@ -26,11 +26,22 @@ class History {
   void touch(Slot slot);
   void touch(const Pool& pool);
   void touch(const Channel& channel, std::uint32_t link);
-  /// Tells the attributes that differ from what was last told.
-  void flush();
+  /// Tells the attributes that differ from what was last told, unless thinning holds them back.
+  void flush_if_due();
+  bool is_thinned() const { return thinning.period > Duration{}; }
 
   Value save() const;
   void restore(const Value& saved);
+
+  /// Keeps a history's size to the logarithm of the run's length. See Plan::thin_history_after.
+  struct Thinning {
+    Duration period;
+    Time flushed;
+    /// The changes told since the period last grew.
+    std::uint64_t changes = 0;
+    SIMWEFT_FIELDS(period, flushed, changes)
+  };
+  Thinning thinning;
 
  private:
   /// What was last told of a pool or a channel, and the slots or links that may differ from it.
@@ -42,6 +53,7 @@ class History {
     bool all_touched = false;
   };
 
+  void flush();
   Told& told(const Channel& channel);
   void tell_attributes(Slot slot, bool all);
   void tell_ends(const Channel& channel, std::uint32_t link);

@@ -16,6 +16,8 @@ Tag Network::transition(Tag tag, std::span<const PortMessage> inputs) {
   return engine_->transition(tag, inputs);
 }
 
+bool Network::history_is_thinned() const { return engine_->history().is_thinned(); }
+
 void Network::run(Time until) {
   for (Tag tag = next(); tag != never_tag && tag.time <= until; tag = transition(tag, {})) output();
 }

@@ -217,3 +217,53 @@ def test_the_manual_s_components_compile_and_a_wrong_hook_does_not(simweft_path)
     errors = subprocess.run(command, input=code, capture_output=True, text=True, check=False).stderr
     (error,) = [line for line in errors.splitlines() if "error:" in line]
     assert "void step(State&[, Self<C>&]) const" in error
+
+
+def hills(simweft, features, keys="", more=""):
+    simweft.write("hills.geojson", collection(*features))
+    components = f"""components.air = {{ model = "water.Atmosphere" }}
+    components.hill = {{ model = "water.Watershed", file = "hills.geojson"{keys} }}"""
+    return network(components, more=more)
+
+
+def areas(simweft, text):
+    told = [v for _, port, v in history(simweft, text) if port == "attributes"]
+    return {v["id"]: v["values"]["area"] for v in told if v["id"] != "air"}
+
+
+def test_a_polygon_gives_its_area_where_nothing_else_does(simweft):
+    holed = square(1.0, 0, 0, 100)
+    holed["geometry"]["coordinates"] += square("", 10, 10, 20)["geometry"]["coordinates"]
+    features = [holed, square("b", 200, 0, 100, area=9000), square("c", 400, 0, 10, area=None)]
+    plane = 'coordinates = "plane"'
+    assert areas(simweft, hills(simweft, features, more=plane)) == {"1": 9600, "b": 9000, "c": 100}
+    assert areas(simweft, hills(simweft, features, ", params.area = 5", plane)) == {"1": 5, "b": 9000, "c": 5}
+    # An eighth of the globe.
+    octant = areas(simweft, hills(simweft, [square("a", 0, 0, 90)]))
+    assert octant == {"a": pytest.approx(510_065_881e6 / 8)}
+
+
+def test_an_area_in_hectares_is_not_taken_for_square_metres(simweft):
+    features, plane = [square("a", 0, 0, 100, AREA=1)], 'coordinates = "plane"'
+    errors = simweft("check", simweft.write("s.toml", hills(simweft, features, more=plane)), status=2).stderr
+    assert "is 1 m2, but the shape covers 10000 m2" in errors
+    assert areas(simweft, hills(simweft, features, ', ignore = ["area"]', plane)) == {"a": 10000}
+    assert areas(simweft, hills(simweft, features, ', columns.area = "area"', plane)) == {"a": 1}
+
+
+def test_a_long_history_is_thinned_unless_it_is_asked_for(simweft):
+    def last_times(more):
+        cells = sites(
+            "grid = [1000, 1], rows = ["
+            + ",".join(f"{{ column = {i}, row = 0, value = {i % 2} }}" for i in range(1000))
+            + "], params.rate = 0.001"
+        )
+        text = network(cells, '{ kind = "near", grid = 4 }', more, "108 s")
+        text += '[record]\nports = ["n.attributes"]\n'
+        (simweft.folder / "s.db").unlink(missing_ok=True)
+        said = simweft("run", simweft.write("s.toml", text)).stderr
+        rows = simweft.query("s.db", "SELECT DISTINCT time_ns / 1e9 FROM trace ORDER BY 1 DESC LIMIT 6")
+        return [time for (time,) in rows], "ever less often" in said
+
+    assert last_times("") == ([108, 106, 104, 102, 100, 99], True)
+    assert last_times("history = true") == ([108, 107, 106, 105, 104, 103], False)

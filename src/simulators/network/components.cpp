@@ -297,6 +297,7 @@ class PopulationReader {
       for (const Field& property : feature.properties.fields()) names.insert(property.name);
     }
     if (features.empty()) return;
+    area_ = AreaAttribute::of(choice, settable_, params_);
     choice.check(std::vector(names.begin(), names.end()), std::array{id_.value_or("id")},
                  features.front().at);
     for (const Feature& feature : features) {
@@ -320,11 +321,14 @@ class PopulationReader {
     const std::optional<Value> id = id_ || feature.id.is_none() ? property(id_.value_or("id")) : feature.id;
     if (id_ && !id) throw Error("the feature has no property " + in_quotes(*id_));
     if (id) item.id = id_text(*id);
+    Shape shape = read_shape(feature.geometry, *census_.coordinates);
+    item.position = centroid(shape);
     Problems problems;
     std::vector<Field> fields;
     for (const auto& [name, type] : choice.attributes().members) {
       const std::optional<Value> value = property(choice.column(name));
       if (!value || (value->is_none() && (type.optional || params_.find(name) != nullptr))) continue;
+      if (value->is_none() && name == "area" && area_ && !shape.polygons.empty()) continue;
       if (value->is_none())
         throw Error(fmt::format("the feature has no value for `{}`", name),
                     "give one for such features in `params`");
@@ -332,9 +336,8 @@ class PopulationReader {
                                   .value_or(Value())});
     }
     problems.throw_if_any();
+    if (area_) area_->fill_in(fields, shape_area(shape, *census_.coordinates));
     item.given = Value::record(std::move(fields));
-    Shape shape = read_shape(feature.geometry, *census_.coordinates);
-    item.position = centroid(shape);
     population_.shapes.push_back(std::move(shape));
     add(item);
   }
@@ -349,6 +352,7 @@ class PopulationReader {
   std::optional<std::string> id_;
   std::optional<std::string> x_;
   std::optional<std::string> y_;
+  std::optional<AreaAttribute> area_;
   CellProblems cells_;
 };
 

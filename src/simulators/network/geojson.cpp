@@ -1,8 +1,12 @@
 #include "geojson.hpp"
 
+#include <fmt/format.h>
 #include <simdjson.h>
 
+#include <algorithm>
+
 #include "simweft/core/json.hpp"
+#include "simweft/core/units.hpp"
 #include "simweft/tables/file_text.hpp"
 
 namespace simweft::network {
@@ -116,6 +120,32 @@ Shape read_shape(const Value& geometry, Coordinates coordinates) {
   Shape shape;
   add_geometry(geometry, coordinates, shape);
   return shape;
+}
+
+std::optional<AreaAttribute> AreaAttribute::of(const ColumnChoice& choice, const Type& attributes,
+                                               const Value& params) {
+  const Member* area = attributes.find("area");
+  if (area == nullptr || area->type.kind != Kind::real || area->type.unit.empty() || choice.names("area") ||
+      !Problems().attempt({}, [&] { unit_conversion("m2", area->type.unit); })) {
+    return std::nullopt;
+  }
+  return AreaAttribute{area->type.unit, params.find("area") != nullptr};
+}
+
+void AreaAttribute::fill_in(std::vector<Field>& given, double square_metres) const {
+  if (!(square_metres > 0)) return;
+  const double area = unit_conversion("m2", unit)(square_metres);
+  const auto property = std::ranges::find(given, "area", &Field::name);
+  if (property == given.end()) {
+    if (!in_params) given.push_back({"area", area});
+    return;
+  }
+  constexpr double furthest = 50;
+  const double number = property->value.is_number() ? property->value.number() : area;
+  if (number < area * furthest && number > area / furthest) return;
+  throw Error(
+      fmt::format("the property `area` is {:g} {}, but the shape covers {:g} {}", number, unit, area, unit),
+      R"(ignore = ["area"] takes the shape's, and columns = { area = "area" } the property's number)");
 }
 
 }  // namespace simweft::network

@@ -1,16 +1,23 @@
 #include <fmt/format.h>
 
 #include "reading.hpp"
+#include "simweft/bus/monitor.hpp"
 #include "simweft/network/network.hpp"
 #include "simweft/simulators/network.hpp"
 
 namespace simweft {
 namespace {
 
+/// The changes after which a history is thinned, unless `history` says otherwise.
+constexpr std::size_t changes_in_full = 100'000;
+
 class NetworkSimulator final : public Simulator {
  public:
   NetworkSimulator(const network::Plan& plan, const RunSetup& setup)
-      : ports_(plan.ports()), network_(plan, setup.random, setup.name, setup.start) {}
+      : ports_(plan.ports()),
+        network_(plan, setup.random, setup.name, setup.start),
+        name_(setup.name),
+        monitor_(setup.monitor) {}
 
   const Ports& ports() const override { return ports_; }
   Tag start() override { return network_.next(); }
@@ -18,6 +25,10 @@ class NetworkSimulator final : public Simulator {
   void output(Tag /*tag*/, std::vector<Message>& outputs) override {
     for (network::PortMessage& message : network_.output())
       outputs.push_back({message.port, std::move(message.value)});
+    if (!network_.history_is_thinned() || std::exchange(told_of_thinning_, true)) return;
+    monitor_.log(name_, fmt::format("after {} changes, `attributes` is sent ever less often; to choose, set "
+                                    "`history` to a period, true or false",
+                                    changes_in_full));
   }
   Tag transition(Tag tag, std::span<const Message> inputs) override {
     inputs_.clear();
@@ -35,6 +46,9 @@ class NetworkSimulator final : public Simulator {
  private:
   Ports ports_;
   network::Network network_;
+  std::string name_;
+  Monitor& monitor_;
+  bool told_of_thinning_ = false;
   std::vector<network::PortMessage> inputs_;
 };
 
@@ -78,6 +92,7 @@ std::unique_ptr<Blueprint> read_network(Section& section, InputFiles& files, con
   network::Plan& plan = reading.plan;
   plan.step = section.period("step").value_or(Duration{});
   plan.history = read_history(section);
+  if (section.get("history") == nullptr) plan.thin_history_after = changes_in_full;
   read_network_limit(section, "max_components", network::most_components, plan.max_components);
   read_network_limit(section, "max_links", network::most_links, plan.max_links);
   if (const auto coordinates = section.read("coordinates", type_of<network::Coordinates>())) {

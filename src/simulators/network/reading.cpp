@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "simweft/core/text.hpp"
 
@@ -53,6 +54,10 @@ ColumnChoice::ColumnChoice(Section& section, Type attributes, Value given)
 }
 
 bool ColumnChoice::ignores(std::string_view name) const { return has_plain_name(ignored_, name); }
+
+bool ColumnChoice::names(const std::string& attribute) const {
+  return std::ranges::count(renamed_, attribute, &std::pair<std::string, std::string>::first) > 0;
+}
 
 std::string ColumnChoice::column(const std::string& attribute) const {
   const auto found = std::ranges::find(renamed_, attribute, &std::pair<std::string, std::string>::first);
@@ -111,6 +116,10 @@ std::vector<Value> ColumnChoice::records(const Table& table, std::span<const std
 std::string id_text(const Value& value) {
   if (value.kind() == Kind::integer) return std::to_string(value.integer());
   if (value.kind() == Kind::unsigned_integer) return std::to_string(value.unsigned_integer());
+  // GIS programs write whole numbers as 12.0.
+  if (value.kind() == Kind::real && std::abs(value.number()) < 0x1p53 &&
+      value.number() == std::floor(value.number()))
+    return std::to_string(static_cast<std::int64_t>(value.number()));
   if (value.kind() != Kind::string || value.text().empty())
     throw Error("an id is a whole number, or text that is not empty");
   return value.text();

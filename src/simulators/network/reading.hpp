@@ -38,6 +38,8 @@ class ColumnChoice {
   ColumnChoice(Section& section, Type attributes, Value given);
 
   bool ignores(std::string_view name) const;
+  /// Whether `columns` names a column for it.
+  bool names(const std::string& attribute) const;
   /// The name of the column for an attribute.
   std::string column(const std::string& attribute) const;
   /// Throws an InputError at `at` if a column that `columns` names is not among `names`, or if one that is

@@ -40,4 +40,7 @@ struct Shape {
 /// Throws an Error for a shape that is empty or has a ring that is not closed.
 Point centroid(const Shape& shape);
 
+/// That of its polygons without their holes, in square metres. Their rings may run either way round.
+double shape_area(const Shape& shape, Coordinates coordinates);
+
 }  // namespace simweft::network

@@ -51,6 +51,9 @@ class Network {
   /// The paths of a few of the components that took part in the latest step.
   std::vector<std::string> active_components() const;
 
+  /// Whether Plan::thin_history_after has taken effect.
+  bool history_is_thinned() const;
+
   /// Everything that has changed, between two steps; and its way back into a network of the same plan.
   Value save() const;
   void restore(const Value& state);

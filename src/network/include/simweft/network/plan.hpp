@@ -162,6 +162,8 @@ struct Plan {
   Duration step;
   /// How often changed attributes are sent, where zero is every time. Nothing turns the history off.
   std::optional<Duration> history;
+  /// With a `history` of zero, the time between changed attributes doubles after each so many. Zero is never.
+  std::size_t thin_history_after = 0;
   std::size_t max_components = 2'000'000;
   std::size_t max_links = 50'000'000;
 
