@@ -62,6 +62,8 @@ Attachment::Attachment(const Binding& binding, const std::vector<Port>& ports, s
       return each.type.kind == Kind::record || each.type.kind == Kind::list;
     });
     if (!binding.names_port && !binding.map.children.empty() && !(meant_one && ports.size() == 1)) return;
+    const auto is_port = [&](const Attribute& attribute) { return record.find(attribute.name) != nullptr; };
+    if (!binding.names_port && !meant_one && std::ranges::any_of(binding.formal->attributes, is_port)) return;
     throw InputError({binding.at("port"),
                       fmt::format("the simulator has no {} `{}`", direction, binding.port),
                       suggest(binding.port, record.member_names(), fmt::format("its {}s", direction))});
@@ -145,11 +147,17 @@ Mapping::Spec Inlet::specify(const Type& formal, const Ports& model) {
                      .source_name = class_name(*binding_.formal),
                      .destination_name = attachment_.name};
   if (attachment_.port) return spec;
-  // One loose port with no map takes the attribute of its name or, failing that, the id.
-  if (map_.children.empty()) {
+  const auto add_line = [&](const std::string& port, const std::string& field) {
+    map_.children.push_back({.single = field, .key = port, .at = spec.at, .key_at = spec.at});
+  };
+  if (map_.children.empty() && attachment_.record.find(binding_.port) != nullptr) {
+    // One loose port with no map takes the attribute of its name or, failing that, the id.
     const bool by_name = formal.find(binding_.port) != nullptr || !binding_.formal->is_object();
-    map_.children.push_back(
-        {.single = by_name ? binding_.port : "id", .key = binding_.port, .at = spec.at, .key_at = spec.at});
+    add_line(binding_.port, by_name ? binding_.port : "id");
+  } else if (map_.children.empty()) {
+    for (const Port& port : model.inputs) {
+      if (formal.find(port.name) != nullptr) add_line(port.name, port.name);
+    }
   }
   const auto is_mapped = [&](const Port& port) { return map_.find(port.name) != nullptr; };
   for (std::uint32_t port = 0; port < model.inputs.size(); ++port) {

@@ -20,10 +20,13 @@ constexpr std::uintmax_t max_journal_bytes = std::uintmax_t{4} << 30;
 
 Value outputs_of(const Ports& ports) { return to_string(Type{Kind::record, {}, ports.outputs}); }
 
-class JournalKeeper final : public Simulator {
+class JournalKeeper final : public LiveSimulator {
  public:
-  JournalKeeper(std::unique_ptr<Simulator> simulator, std::string path, RunSetup setup)
-      : simulator_(std::move(simulator)), path_(std::move(path)), setup_(std::move(setup)) {}
+  JournalKeeper(std::unique_ptr<LiveSimulator> simulator, std::string path, Location at, RunSetup setup)
+      : simulator_(std::move(simulator)),
+        path_(std::move(path)),
+        at_(std::move(at)),
+        setup_(std::move(setup)) {}
   JournalKeeper(const JournalKeeper&) = delete;
   JournalKeeper& operator=(const JournalKeeper&) = delete;
   ~JournalKeeper() override {
@@ -32,10 +35,17 @@ class JournalKeeper final : public Simulator {
 
   const Ports& ports() const override { return simulator_->ports(); }
 
+  std::string prepare() override {
+    simulator_->prepare();
+    Problems problems;
+    problems.attempt(at_, [&] { open(); });
+    problems.throw_if_any();
+    return std::filesystem::absolute(path_);
+  }
+
   Tag start() override {
     const Tag first = simulator_->start();
-    open();
-    write(std::string(journal_signature), outputs_of(ports()));
+    if (!file_) open();
     setup_.monitor.log(setup_.name, fmt::format("recording to {}", path_));
     return first;
   }
@@ -67,7 +77,7 @@ class JournalKeeper final : public Simulator {
     const std::filesystem::path wanted = path_;
     for (int number = 2;; ++number) {
       file_.reset(std::fopen(path_.c_str(), "wbxe"));
-      if (file_) return;
+      if (file_) return write(std::string(journal_signature), outputs_of(ports()));
       if (errno != EEXIST) refuse();
       path_ = wanted.parent_path() /
               fmt::format("{}-{}{}", wanted.stem().string(), number, wanted.extension().string());
@@ -100,8 +110,9 @@ class JournalKeeper final : public Simulator {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };
 
-  std::unique_ptr<Simulator> simulator_;
+  std::unique_ptr<LiveSimulator> simulator_;
   std::string path_;
+  Location at_;
   RunSetup setup_;
   std::unique_ptr<std::FILE, Close> file_;
   Time complete_ = Journal().end;
@@ -165,9 +176,9 @@ class Replay final : public Simulator {
 
 }  // namespace
 
-std::unique_ptr<Simulator> keep_journal(std::unique_ptr<Simulator> simulator, std::string path,
-                                        const RunSetup& setup) {
-  return std::make_unique<JournalKeeper>(std::move(simulator), std::move(path), setup);
+std::unique_ptr<LiveSimulator> keep_journal(std::unique_ptr<LiveSimulator> simulator, std::string path,
+                                            const Location& at, const RunSetup& setup) {
+  return std::make_unique<JournalKeeper>(std::move(simulator), std::move(path), at, setup);
 }
 
 Journal read_journal(const std::string& path, const Ports& ports) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "console.hpp"
+#include "precedent.hpp"
 #include "scenario_flags.hpp"
 #include "simweft/core/json.hpp"
 #include "simweft/steering/remote.hpp"
@@ -116,6 +117,7 @@ Run::Stored make_run(const Arguments& arguments) {
   Monitor monitor(print_log, catch_signals());
   RunOptions options = run_options(arguments);
   const Scenario scenario = load_scenario(arguments, monitor, read_steering(arguments, options));
+  const Precedent precedent(arguments, options.steering, scenario.provenance());
   Helm helm;
   std::optional<HelmServer> server;
   if (options.ranks == nullptr && !options.rti) let_hosts_attach(helm, server, options.steering);
@@ -127,7 +129,9 @@ Run::Stored make_run(const Arguments& arguments) {
     print_error(fmt::format("the {} writes the results file", *keeper));
     return {.result = run.execute().result};
   }
-  return run.execute(writer.emplace(results_path(arguments), &monitor));
+  Run::Stored stored = run.execute(writer.emplace(results_path(arguments), &monitor));
+  precedent.compare(stored.result.outcome);
+  return stored;
 }
 
 /// A failure that the results file could not keep, as on a full disk, is still the run's outcome.

@@ -89,6 +89,16 @@ Value Codec::decode(std::string_view bytes) const {
   return about("decode", subject_, [&] { return decode_as(*layout_, bytes); });
 }
 
+Value Codec::decode(std::string_view bytes, std::string& lacking) const {
+  std::optional<std::uint64_t> code;
+  Value value = about("decode", subject_, [&] { return decode_as(*layout_, bytes, &code); });
+  if (code) {
+    lacking = fmt::format("{} came with the enumerator {}, which the FOM lacks, so {}", subject_, *code,
+                          value.is_none() ? "the value counts as not sent" : "it is read as `Other`");
+  }
+  return value;
+}
+
 Value Codec::blank() const { return blank_of(*layout_); }
 
 std::vector<Codec> codecs_of(const Fom& fom, const Class& owner) {

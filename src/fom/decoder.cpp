@@ -12,11 +12,14 @@ namespace {
 /// Elements that take no bytes cannot be checked against the bytes that there are.
 constexpr std::size_t max_empty_elements = 1'000'000;
 
+/// Thrown for an enumerator that the FOM lacks, and for which nothing can stand in.
+struct Unreadable : std::exception {};
+
 class Decoder {
  public:
   /// Encoders disagree on whether padding follows the count of an empty array.
-  Decoder(std::string_view bytes, bool pads_empty_arrays)
-      : bytes_(bytes), pads_empty_arrays_(pads_empty_arrays) {}
+  Decoder(std::string_view bytes, bool pads_empty_arrays, std::optional<std::uint64_t>* lacking)
+      : bytes_(bytes), lacking_(lacking), pads_empty_arrays_(pads_empty_arrays) {}
 
   bool met_padded_empty_array() const { return met_padded_empty_array_; }
 
@@ -55,7 +58,7 @@ class Decoder {
       case Layout::Form::number:
         return read_number(layout);
       case Layout::Form::enumeration: {
-        const std::size_t position = read_enumerator(layout);
+        const std::size_t position = read_enumerator(layout, true);
         return layout.kind == Kind::boolean ? Value(position == 1) : layout.enumerators[position];
       }
       case Layout::Form::array:
@@ -82,11 +85,15 @@ class Decoder {
     return layout.kind == Kind::duration ? Value(Duration::from_ns(number)) : Value(number);
   }
 
-  std::size_t read_enumerator(const Layout& layout) {
+  std::size_t read_enumerator(const Layout& layout, bool other_will_do) {
     const std::uint64_t code = take_bits(layout.least_bytes, layout.little_endian);
     const auto found = layout.by_code.find(code);
-    if (found == layout.by_code.end()) throw Error(fmt::format("no enumerator has the value {}", code));
-    return found->second;
+    if (found != layout.by_code.end()) return found->second;
+    if (lacking_ == nullptr) throw Error(fmt::format("no enumerator has the value {}", code));
+    *lacking_ = code;
+    const auto other = layout.by_name.find("Other");
+    if (!other_will_do || other == layout.by_name.end()) throw Unreadable();
+    return other->second;
   }
 
   /// For a list that runs to the end, an upper bound.
@@ -163,7 +170,7 @@ class Decoder {
   }
 
   Value read_variant(const Layout& layout) {
-    const Layout::Part& part = layout.parts[read_enumerator(*layout.base)];
+    const Layout::Part& part = layout.parts[read_enumerator(*layout.base, false)];
     const std::string_view all = bytes_;
     if (layout.extended) {
       skip_to(4);
@@ -185,6 +192,7 @@ class Decoder {
   }
 
   std::string_view bytes_;
+  std::optional<std::uint64_t>* lacking_;
   std::size_t at_ = 0;
   std::size_t empty_elements_ = 0;
   bool pads_empty_arrays_;
@@ -193,13 +201,21 @@ class Decoder {
 
 }  // namespace
 
-Value decode_as(const Layout& layout, std::string_view bytes) {
-  Decoder decoder(bytes, true);
+Value decode_as(const Layout& layout, std::string_view bytes, std::optional<std::uint64_t>* lacking) {
+  // Bytes that are read with the wrong padding can look like an unknown enumerator, so strictness comes
+  // first.
+  if (Value value; lacking != nullptr && Problems().attempt({}, [&] { value = decode_as(layout, bytes); }))
+    return value;
+  Decoder decoder(bytes, true, lacking);
   try {
-    return decoder.read_whole(layout);
-  } catch (const Error&) {
-    if (!decoder.met_padded_empty_array()) throw;
-    return Decoder(bytes, false).read_whole(layout);
+    try {
+      return decoder.read_whole(layout);
+    } catch (const Error&) {
+      if (!decoder.met_padded_empty_array()) throw;
+      return Decoder(bytes, false, lacking).read_whole(layout);
+    }
+  } catch (const Unreadable&) {
+    return {};
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -75,7 +76,9 @@ std::shared_ptr<const Layout> compile(const Fom& fom, const std::string& data_ty
 Type type_of(const Layout& layout);
 Value blank_of(const Layout& layout);
 std::string encode_as(const Layout& layout, const Value& value);
-Value decode_as(const Layout& layout, std::string_view bytes);
+/// With `lacking`, it bears with enumerators as Codec::decode() describes, and puts the value of one there.
+Value decode_as(const Layout& layout, std::string_view bytes,
+                std::optional<std::uint64_t>* lacking = nullptr);
 
 /// A FOM's free text for a unit as one that Simweft knows, or empty.
 std::string known_unit(std::string_view units);

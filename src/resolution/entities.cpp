@@ -4,6 +4,7 @@
 
 #include "feeds.hpp"
 #include "simweft/bus/monitor.hpp"
+#include "simweft/core/encoding.hpp"
 #include "switchboard.hpp"
 
 namespace simweft::resolution {
@@ -66,7 +67,9 @@ struct Saved {
   Value router;
   std::vector<Value> feeds;
   std::vector<std::pair<std::uint32_t, Value>> outbox;
-  SIMWEFT_FIELDS(listed, next, registered, states, claims, custody, switchboard, router, feeds, outbox)
+  /// A hash of the listed entities' ids and parents, in their order.
+  std::optional<std::uint64_t> shape;
+  SIMWEFT_FIELDS(listed, next, registered, states, claims, custody, switchboard, router, feeds, outbox, shape)
 };
 
 class Entities final : public Simulator {
@@ -134,12 +137,14 @@ class Entities final : public Simulator {
     }
     for (const Feed& feed : feeds_) saved.feeds.push_back(feed.save());
     for (const Message& message : world_.outbox) saved.outbox.emplace_back(message.port, message.value);
+    saved.shape = shape();
     return to_value(saved);
   }
 
   Tag restore(const Value& state) override {
     const auto saved = from_value<Saved>(state);
-    if (saved.listed != listed_ || saved.feeds.size() != feeds_.size()) {
+    if (saved.listed != listed_ || saved.feeds.size() != feeds_.size() ||
+        (saved.shape && saved.shape != shape())) {
       throw Error("the saved state is of a hierarchy with other entities or subscribers");
     }
     Hierarchy& hierarchy = world_.plan.hierarchy;
@@ -156,6 +161,14 @@ class Entities final : public Simulator {
   }
 
  private:
+  std::uint64_t shape() const {
+    const Hierarchy& hierarchy = world_.plan.hierarchy;
+    std::uint64_t hash = 0;
+    for (Entity entity = 0; entity < listed_; ++entity)
+      hash = hash_bytes(hierarchy.id(entity).text(), hash + hierarchy.parent(entity));
+    return hash;
+  }
+
   const std::string& name_of(const Layout::Source& source) const {
     return (*world_.plan.interfaces)[source.interface].simulator;
   }

@@ -59,8 +59,10 @@ class Assembly {
   void create(const SimulatorPlan& simulator, mpi::Creation& creation) {
     try {
       monitor_.working(monitor_.intern(simulator.name));
-      creation.simulator =
-          formal::adapt(simulator.blueprint->create(setup_of(simulator)), simulator.interface);
+      auto model = simulator.blueprint->create(setup_of(simulator));
+      auto* live = dynamic_cast<LiveSimulator*>(model.get());
+      creation.simulator = formal::adapt(std::move(model), simulator.interface);
+      if (live != nullptr) parts_.live[simulator.name] = live;
     } catch (const InputError&) {
       throw;
     } catch (...) {

@@ -1,5 +1,7 @@
 #include "simweft/scenario/continuation.hpp"
 
+#include <filesystem>
+
 #include "simweft/core/setting_of.hpp"
 #include "simweft/results/reader.hpp"
 #include "simweft/steering/checkpoint.hpp"
@@ -13,6 +15,26 @@ std::vector<Override> stored_overrides(const Value& stored, const std::string& f
     overrides.push_back({change.at("name").text(), setting_of(change.at("value"), {file})});
   }
   return overrides;
+}
+
+/// Adds the overrides by which each federation that was live is replayed from its journal.
+void replay_journals(const Value& scenario, const std::string& results, std::vector<Override>& overrides) {
+  namespace fs = std::filesystem;
+  const Value* simulators = scenario.find("simulators");
+  if (simulators == nullptr) return;
+  for (const auto& [name, keys] : simulators->fields()) {
+    const Value* kind = keys.find("kind");
+    if (kind == nullptr || *kind != Value("federation") || keys.find("replay") != nullptr) continue;
+    // The simulator refuses `false`, unless a later override names the file.
+    Value file = false;
+    if (const Value* journal = keys.find("journal")) {
+      const fs::path path = journal->text();
+      const fs::path moved = fs::absolute(results).parent_path() / path.filename();
+      std::error_code error;
+      file = (!fs::exists(path, error) && fs::exists(moved, error) ? moved : path).string();
+    }
+    overrides.push_back({"simulators." + name + ".replay", setting_of(file, {results})});
+  }
 }
 
 }  // namespace
@@ -36,7 +58,9 @@ std::vector<Override> replay_from(const std::string& results, std::optional<std:
   const StoredRun stored = reader.run(run ? *run : reader.latest_run());
   options.steering.replay = read_interventions(reader, stored.run);
   options.replication = stored.info.replication;
-  return stored_overrides(stored.info.provenance->overrides, results);
+  std::vector<Override> overrides = stored_overrides(stored.info.provenance->overrides, results);
+  replay_journals(stored.info.provenance->scenario, results, overrides);
+  return overrides;
 }
 
 }  // namespace simweft

@@ -7,6 +7,7 @@
 
 #include "simweft/adapter/interface.hpp"
 #include "simweft/bus/blueprint.hpp"
+#include "simweft/bus/journal.hpp"
 #include "simweft/devs/registry.hpp"
 #include "simweft/hla/federate.hpp"
 #include "simweft/results/debug.hpp"
@@ -107,6 +108,9 @@ struct RunParts {
   std::optional<Outcome> stopped;
   /// The simulators that failed to start, as `check` reports them.
   std::vector<Problem> failures;
+  /// The simulators of this rank that stand for the outside world, and the journals that they keep, by name.
+  std::map<std::string, LiveSimulator*> live;
+  std::map<std::string, std::string> journals;
 };
 
 }  // namespace simweft

@@ -8,6 +8,26 @@
 #include "simweft/steering/pilot.hpp"
 
 namespace simweft {
+namespace {
+
+/// Refuses a run that cannot reach the outside world. Among ranks that is found at the first step instead.
+void prepare_live(RunParts& parts, const RunOptions& options) {
+  if (parts.stopped || options.ranks != nullptr) return;
+  for (const auto& [name, simulator] : parts.live) parts.journals[name] = simulator->prepare();
+}
+
+/// The record, with a field set at the end of a path of names.
+Value with_field(const Value& record, std::span<const std::string> path, const Value& value) {
+  std::vector<Field> fields(record.fields().begin(), record.fields().end());
+  if (path.size() == 1) fields.push_back({path.front(), value});
+  for (Field& field : fields) {
+    if (path.size() > 1 && field.name == path.front())
+      field.value = with_field(field.value, path.subspan(1), value);
+  }
+  return Value::record(std::move(fields));
+}
+
+}  // namespace
 
 Run::Run(const Scenario& scenario, Monitor& monitor, const RunOptions& options)
     : plan_(scenario.plan_), monitor_(monitor), options_(options) {
@@ -33,6 +53,11 @@ void Run::assemble() {
   parts_ = std::make_unique<RunParts>(*plan_, options_, monitor_, problems,
                                       federated_ ? federated_->homes() : std::vector<unsigned>());
   if (federated_) federated_->check_delays(parts_->scheme, problems);
+  for (const auto& [name, simulator] : parts_->live) {
+    if (options_.steering.checkpoint.empty()) break;
+    problems.add({"--checkpoint"}, name + " cannot save its state, as it stands for a live federation",
+                 "a replay of the run can be checkpointed");
+  }
   mpi::together(options_.ranks, [&] {
     if (problems.empty()) return;
     for (const auto& [at, message, hint] : parts_->failures) problems.add(at, message, hint);
@@ -63,6 +88,10 @@ void Run::check() const {
 RunInfo Run::info() const {
   auto provenance = std::make_shared<Provenance>(plan_->provenance);
   if (!parts_->stopped) provenance->coupling = describe_coupling(parts_->scheme);
+  for (const auto& [name, path] : parts_->journals) {
+    const std::vector<std::string> key{"simulators", name, "journal"};
+    if (!path.empty()) provenance->scenario = with_field(provenance->scenario, key, path);
+  }
   return {.provenance = std::move(provenance), .seed = plan_->seed, .replication = options_.replication};
 }
 
@@ -119,12 +148,14 @@ RunResult Run::run_bus(Carrier* carrier) {
 }
 
 Run::Kept Run::execute() {
+  prepare_live(*parts_, options_);
   Kept kept{run_bus()};
   if (!parts_->stopped) kept.trace = parts_->recorder->take();
   return kept;
 }
 
 Run::Stored Run::execute(ResultsWriter& writer, const Value& factors) {
+  prepare_live(*parts_, options_);
   RunInfo start = info();
   start.factors = factors;
   start.debug = options_.debug;

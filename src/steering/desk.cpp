@@ -91,8 +91,8 @@ void Desk::serve() {
       std::string_view rest = request.command;
       const std::string verb = take_word(rest);
       check_usage(verb, rest);
-      const Value answer = carry_out(verb, rest);
-      answer.is_none() ? waiting_.push_back(std::move(request)) : request.answer.set_value(answer);
+      const Value reply = carry_out(verb, rest);
+      reply.is_none() ? waiting_.push_back(std::move(request)) : answer(request, reply);
     } catch (const std::exception& error) {
       request.answer.set_value(said(error.what(), {{"error", error.what()}}));
     }
@@ -101,8 +101,8 @@ void Desk::serve() {
   paused_at_ = flight_.done();
   flight_.parts.monitor.working(flight_.parts.monitor.intern("a host"));
   for (Helm::Request& request : std::exchange(waiting_, {})) {
-    request.answer.set_value(said(fmt::format("paused {}{}", position_text(flight_.done()), met_),
-                                  {{"state", "paused"}, {"time_ns", flight_.now().ns()}}));
+    answer(request, said(fmt::format("paused {}{}", position_text(flight_.done()), met_),
+                         {{"state", "paused"}, {"time_ns", flight_.now().ns()}}));
   }
 }
 
@@ -111,7 +111,17 @@ void Desk::close(const Outcome& outcome) {
   const Value last = said(fmt::format("{} at {}", state, to_string(outcome.time)),
                           {{"state", state}, {"time_ns", outcome.time.ns()}, {"digest", outcome.digest}});
   helm_.close(last);
-  for (Helm::Request& request : std::exchange(waiting_, {})) request.answer.set_value(last);
+  for (Helm::Request& request : std::exchange(waiting_, {})) answer(request, last);
+}
+
+void Desk::answer(Helm::Request& request, const Value& reply) {
+  std::vector<Field> fields(reply.fields().begin(), reply.fields().end());
+  fields.front().value = std::exchange(refusals_, {}) + fields.front().value.text();
+  request.answer.set_value(Value::record(std::move(fields)));
+}
+
+void Desk::observe() {
+  if (!std::exchange(observing_, true)) flight_.bus.observe(*this);
 }
 
 Value Desk::carry_out(std::string_view verb, std::string_view rest) {
@@ -227,13 +237,20 @@ Value Desk::add_breakpoint(std::string_view words) {
   breakpoint.text = scheme.output_path(breakpoint.port);
   if (!words.empty())
     breakpoint.condition.emplace(std::string(words), scheme.output_port(breakpoint.port).type);
-  if (!std::exchange(observing_, true)) flight_.bus.observe(*this);
+  observe();
   breakpoints_.push_back(std::move(breakpoint));
   return said(fmt::format("will pause after {} sends{}{}", breakpoints_.back().text,
                           words.empty() ? "" : " with ", words));
 }
 
 void Desk::sent(Tag tag, Endpoint from, const Value& value) {
+  if (from == verdicts_ && value.at("verdict").text() == "refused" && value.at("by").text() == "host") {
+    const std::string line =
+        fmt::format("the switch of {} at {} was refused: {}", in_quotes(value.at("entity").text()),
+                    to_string(tag.time), value.at("reason").text());
+    flight_.parts.monitor.log("host", line);
+    refusals_ += line + "\n";
+  }
   for (Breakpoint& breakpoint : breakpoints_) {
     if (breakpoint.port != from || !met_.empty()) continue;
     bool meets = !breakpoint.condition;
@@ -257,6 +274,8 @@ Value Desk::switch_entity(std::string_view words) {
   if (words.empty()) check_usage("switch", words);
   if (!is_digit(words.front())) request.push_back({"level", take_word(words)});
   if (!words.empty()) request.push_back({"period", to_string(parse_duration(words))});
+  verdicts_ = flight_.parts.scheme.output("entities.switches");
+  observe();
   return send("entities.host", to_json(Value::record(std::move(request))));
 }
 

@@ -58,6 +58,9 @@ class Desk final : private Observer {
   Value switch_entity(std::string_view words);
   Value checkpoint(std::string_view path);
   void resume();
+  void observe();
+  /// Answers, with the refusals of switches that no host has heard of yet.
+  void answer(Helm::Request& request, const Value& reply);
 
   Flight& flight_;
   Helm own_helm_;
@@ -78,6 +81,9 @@ class Desk final : private Observer {
   bool observing_ = false;
   /// What a breakpoint has met since the run last went on.
   std::string met_;
+  /// `entities.switches`, once a host has asked for a switch.
+  std::optional<Endpoint> verdicts_;
+  std::string refusals_;
 };
 
 }  // namespace simweft::steering

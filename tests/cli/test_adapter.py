@@ -171,6 +171,22 @@ def test_loose_ports_make_and_take_records(simweft):
     ]
 
 
+def test_loose_ports_need_no_map_where_the_names_agree(simweft):
+    simweft.write("ships.csv", "t,id,x\n0,a,1\n5,b,3\n")
+    table = """
+    [simulators.radar]
+    kind = "table"
+    file = "ships.csv"
+    time = "t"
+    time_unit = "s"
+    units.x = "km"
+    publish.ships.class = "Ship"
+    """
+    inputs = {"id": "string", "x": number("m"), "other": "int"}
+    run(simweft, SHIP, table, player("gauge", 'subscribe.ships.class = "Ship"', inputs=inputs))
+    assert heard(simweft, "gauge") == [(0, "id", "a"), (0, "x", 1000), (5, "id", "b"), (5, "x", 3000)]
+
+
 def test_a_published_column_is_checked_like_a_linked_one(simweft):
     simweft.write("tracks.csv", "t,ship,east\n0,a,1\n1,a,\n5,a,3\n")
     assert "tracks.csv:3" in problems(simweft, SHIP, TRACKS)

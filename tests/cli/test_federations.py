@@ -230,6 +230,30 @@ def test_receive_order_and_its_replay(drill):
     rows = "SELECT time_ns, microstep, source, port, value FROM trace WHERE run = ? ORDER BY seq"
     assert drill.simweft.query("s.db", rows, 1) == drill.simweft.query("s.db", rows, 2)
     assert 'replay it with --until "3 s"' in drill.simweft.refuses(*replay)
+    assert (
+        drill.simweft.json("run", "s.toml", "--replay", "s.db", "--replay-run", 1)["digest"] == live["digest"]
+    )
+
+
+def test_a_run_without_a_journal_is_not_replayed(drill):
+    drill.start("record=false", until="0.1 s")
+    drill.end()
+    assert "no journal is known" in drill.simweft.refuses("run", "s.toml", "--replay", "s.db")
+
+
+def test_simweft_registers_the_start_point(drill):
+    drill.start("time.delay=1 s", "start_point=Go", "register_point=true")
+    assert drill.end()["status"] == "finished"
+
+
+def test_what_is_hopeless_is_refused_before_the_run(drill):
+    refuses = drill.simweft.refuses
+    assert "cannot write" in refuses(*drill.arguments("record=no/folder.journal"))
+    assert "range cannot save" in refuses(*drill.arguments('wait_for=["nobody"]'), "--checkpoint", "c")
+    drill.rti.stop()
+    assert "simulators.range.rti: cannot reach the RTI" in refuses(*drill.arguments())
+    assert "HLA 4" in refuses(*drill.arguments(f"rti={drill.rti.address.replace('rti:', 'fedpro:')}"))
+    assert not list(drill.simweft.folder.glob("*.journal"))
 
 
 def test_simweft_joins_late_and_asks_for_values(drill):
@@ -265,6 +289,18 @@ def test_the_other_joins_late_and_is_answered(drill):
     assert stranger.late and not stranger.all("reflect", "sentry")
     stranger("request", "sentry", "EntityType", "EntityIdentifier", "Spatial", "Marking")
     assert_is_sentry(stranger.expect("reflect", "sentry").values)
+
+
+def test_enumerators_that_the_fom_lacks_do_not_fail_the_run(drill):
+    stranger = drill.join_with_tank()
+    drill.start(until="1 h")
+    stranger.expect("reflect", "sentry")
+    marking, place = b"\x63" + TANK["Marking"][1:], b"\x63" + TANK["Spatial"][1:]
+    stranger.post("update", "tank", Spatial=place)
+    assert "counts as not sent" in drill.await_line("GroundVehicle.Spatial came with the enumerator 99")
+    stranger.post("update", "tank", Spatial=TANK["Spatial"], Marking=marking)
+    assert "read as `Other`" in drill.await_line("GroundVehicle.Marking came with the enumerator 99")
+    stranger.expect("receive", "WeaponFire")
 
 
 def test_malformed_bytes_fail_the_run(drill):

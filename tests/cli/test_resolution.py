@@ -1,7 +1,7 @@
 """The hierarchy through the command line: its table, its rules, and what is wrong with them."""
 
 import pytest
-from players import heard, player, problems, record, run, sent
+from players import START, heard, player, problems, record, run, sent
 
 UNIT = """
 [objects.Unit]
@@ -199,6 +199,15 @@ def test_a_linked_host_gets_an_answer_to_each_request(simweft):
         *[(4, "second", name, "done") for name in ("p1", "p2", "p3")],
         (5, "host", "c", "refused"),
     ]
+
+
+def test_a_checkpoint_warns_of_other_numbers_and_refuses_other_entities(simweft):
+    simweft("run", simweft.write("s.toml", START + UNIT + ENTITIES), "--until", "1 s", "--checkpoint", "c")
+    assert "warning" not in simweft("run", "s.toml", "--resume", "c").stderr
+    simweft.write("units.csv", UNITS.replace("30", "31"))
+    assert "units.csv differs from the file that run 1" in simweft("run", "s.toml", "--resume", "c").stderr
+    simweft.write("units.csv", UNITS.replace("p1", "p9"))
+    assert "other entities" in simweft.refuses("run", "s.toml", "--resume", "c")
 
 
 def test_an_update_for_an_unknown_entity_fails_the_run(simweft):

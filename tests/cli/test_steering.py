@@ -106,6 +106,25 @@ def test_inputs_are_converted_recorded_and_replayed(simweft, shop):
     assert shop("--replay", "s.db", "--replay-run", 1, "--threads", 2)["digest"] == live["digest"]
 
 
+def test_a_replay_says_whether_it_matches(simweft, shop):
+    shop()
+    assert "has the digest of run 1" in simweft("run", "s.toml", "--replay", "s.db").stderr
+    assert "differs from run 2" in simweft("run", "s.toml", "--replay", "s.db", "--seed", 9).stderr
+
+
+def test_a_host_hears_that_its_switch_was_refused(simweft):
+    simweft.write("units.csv", "id,parent,men\nc,,\np,c,30\n")
+    entities = """
+    objects.Unit.men = { type = "int", aggregate = "sum" }
+    entities = { class = "Unit", file = "units.csv", levels = ["company", "platoon"] }
+    """
+    simweft.write("s.toml", 'format = 1\nrun.until = "9 s"\n' + entities)
+    with running(simweft, "--paused") as (ask, _):
+        answers = ask("switch c compnay", "step", "switch c company", "step")
+    assert 'the switch of "c" at 0 s was refused' in answers[1]["text"]
+    assert "refused" not in answers[3]["text"]
+
+
 def test_a_refused_command_changes_nothing(simweft, shop):
     refusals = {
         "puase": "did you mean `pause`",

@@ -19,12 +19,19 @@ namespace {
 /// With time management it then advances to the next multiple, so that it knows all that arrives in between
 /// and can send each message at its own time. Against the wall clock it waits for the event's time, and sends
 /// what has come.
-class Gateway final : public Simulator {
+class Gateway final : public LiveSimulator {
  public:
   Gateway(const Plan& plan, const Connect& connect, RunSetup setup)
       : plan_(plan), connect_(connect), setup_(std::move(setup)), clock_(plan.speed) {}
 
   const Ports& ports() const override { return plan_.ports; }
+
+  std::string prepare() override {
+    Problems problems;
+    problems.attempt(plan_.address_at, [&] { reach(connect_, plan_.address); });
+    problems.throw_if_any();
+    return {};
+  }
 
   Tag start() override {
     Membership& membership = membership_.emplace(plan_, connect_, setup_);
@@ -160,7 +167,10 @@ class Gateway final : public Simulator {
 class FederationBlueprint final : public Blueprint {
  public:
   FederationBlueprint(Section& keys, InputFiles& files, Connect connect)
-      : connect_(std::move(connect)), at_(keys.at("replay")), mrm_at_(keys.at("mrm")) {
+      : connect_(std::move(connect)),
+        at_(keys.at("replay")),
+        record_at_(keys.at("record")),
+        mrm_at_(keys.at("mrm")) {
     Problems& problems = keys.problems();
     const std::size_t before = problems.size();
     plan_ = read_plan(keys, files);
@@ -170,7 +180,13 @@ class FederationBlueprint final : public Blueprint {
     } else {
       record_path_ = keys.text("record");
     }
-    const auto path = keys.get("replay") == nullptr ? std::nullopt : files.find(keys, "replay");
+    const Setting* replayed = keys.get("replay");
+    if (replayed != nullptr && replayed->single.kind() == Kind::boolean) {
+      problems.add(at_, "no journal is known from which to replay the federation",
+                   "name its file with --set simulators.NAME.replay=FILE; `record = false` keeps none");
+      return;
+    }
+    const auto path = replayed == nullptr ? std::nullopt : files.find(keys, "replay");
     if (path && problems.size() == before)
       problems.attempt(at_, [&] { journal_ = read_journal(*path, plan_.ports); });
   }
@@ -179,7 +195,8 @@ class FederationBlueprint final : public Blueprint {
     if (journal_) return replay(*journal_);
     auto gateway = std::make_unique<Gateway>(plan_, connect_, setup);
     if (!records_) return gateway;
-    return keep_journal(std::move(gateway), record_path_.value_or(setup.name + ".journal"), setup);
+    return keep_journal(std::move(gateway), record_path_.value_or(setup.name + ".journal"), record_at_,
+                        setup);
   }
 
   void check_use(const RunSetup& setup, const std::vector<bool>& used, Problems& problems) const override {
@@ -198,6 +215,7 @@ class FederationBlueprint final : public Blueprint {
  private:
   Connect connect_;
   Location at_;
+  Location record_at_;
   Location mrm_at_;
   Plan plan_;
   bool records_ = true;

@@ -25,7 +25,9 @@ hla::LogicalTime rounded_up(const hla::LogicalTime& time, const hla::LogicalTime
   return whole + (size - whole % size) % size;
 }
 
-/// The link blames the flag `--rti`, but this address is from the scenario.
+}  // namespace
+
+// The link blames the flag `--rti`, but this address is from the scenario.
 std::unique_ptr<hla::RtiLink> reach(const Connect& connect, const std::string& address) {
   try {
     return connect(address);
@@ -33,8 +35,6 @@ std::unique_ptr<hla::RtiLink> reach(const Connect& connect, const std::string& a
     throw Error(error.problems().front().message, error.problems().front().hint);
   }
 }
-
-}  // namespace
 
 Membership::Membership(const Plan& plan, const Connect& connect, const RunSetup& setup)
     : plan_(plan),
@@ -45,6 +45,10 @@ Membership::Membership(const Plan& plan, const Connect& connect, const RunSetup&
       origin_(zero_of(plan.joining.time_type)),
       requested_(origin_) {
   link_->join(plan.joining);
+}
+
+void Membership::log_once(const Topic::Slot* about, const std::string& line) {
+  if (logged_.insert(about).second) log(line + " (said once for each attribute or parameter)");
 }
 
 void Membership::get_ready() {
@@ -67,7 +71,13 @@ void Membership::get_ready() {
     if (!link_->has_joined(federate)) log(fmt::format("waiting for the federate {} to join", federate));
     wait([&] { return link_->has_joined(federate); });
   }
-  if (plan_.start_point.empty()) return;
+  if (plan_.start_point.empty()) {
+    if (plan_.timing && !plan_.awaited.empty())
+      log("a federate that has joined but does not yet regulate time may be left behind; `start_point` "
+          "prevents that");
+    return;
+  }
+  if (plan_.registers_point && !start_announced_) link_->register_point(plan_.start_point, {});
   log(fmt::format("waiting at the synchronisation point {}", plan_.start_point));
   wait([&] { return start_announced_; });
   link_->achieve_point(plan_.start_point);
@@ -249,7 +259,10 @@ std::vector<Value> Channel::decode(const hla::Payload& payload) const {
   std::vector<Value> values(fields_.size());
   for (const hla::Datum& datum : payload.data) {
     const auto slot = static_cast<std::size_t>(std::ranges::find(fields_, datum.field) - fields_.begin());
-    if (slot < values.size()) values[slot] = topic_.slots[slot].codec.decode(datum.bytes);
+    if (slot == values.size()) continue;
+    std::string lacking;
+    values[slot] = topic_.slots[slot].codec.decode(datum.bytes, lacking);
+    if (!lacking.empty()) membership_.log_once(&topic_.slots[slot], lacking);
   }
   return values;
 }

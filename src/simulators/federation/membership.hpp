@@ -9,6 +9,9 @@
 
 namespace simweft::foreign {
 
+/// Connects, or throws an Error that has no place.
+std::unique_ptr<hla::RtiLink> reach(const Connect& connect, const std::string& address);
+
 /// This process's membership of the federation: the link, the waiting, and the federation's time.
 class Membership {
  public:
@@ -18,6 +21,7 @@ class Membership {
   hla::RtiLink& link() { return *link_; }
   Directory& directory() { return directory_; }
   void log(const std::string& line) { monitor_.log(name_, line); }
+  void log_once(const Topic::Slot* about, const std::string& line);
 
   /// Gets the callbacks about objects and interactions. Until it is set there are none.
   std::function<void(hla::Event&)> listener;
@@ -57,6 +61,7 @@ class Membership {
   Monitor& monitor_;
   std::unique_ptr<hla::RtiLink> link_;
   Directory directory_;
+  std::set<const Topic::Slot*> logged_;
 
   /// The federation's time at the run's time 0, and the latest that was asked for.
   hla::LogicalTime origin_;

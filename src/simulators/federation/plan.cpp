@@ -82,11 +82,16 @@ class PlanReader {
   void read_membership() {
     plan_.address =
         keys_.text("rti", keys_.get("replay") == nullptr ? Need::required : Need::optional).value_or("");
+    plan_.address_at = keys_.at("rti");
     plan_.joining.federation = keys_.text("federation", Need::required).value_or("");
     plan_.joining.federate = keys_.text("federate").value_or("Simweft");
     plan_.joining.time_type = hla::TimeType::float64;
     plan_.awaited = keys_.texts("wait_for");
     plan_.start_point = keys_.text("start_point").value_or("");
+    plan_.registers_point = keys_.boolean("register_point").value_or(false);
+    if (plan_.registers_point && plan_.start_point.empty())
+      keys_.problems().add(keys_.at("register_point"), "there is no point to register",
+                           "name it with `start_point`");
     plan_.timeout = keys_.period("timeout").value_or(30s);
     // DIS keeps 0 and the last two numbers for itself.
     constexpr std::int64_t last_number = 65533;

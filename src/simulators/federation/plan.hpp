@@ -72,10 +72,13 @@ struct Resolution {
 
 struct Plan {
   std::string address;
+  Location address_at;
   hla::Joining joining;
   /// Federates that must have joined, and the synchronisation point that must be passed, before time 0.
   std::vector<std::string> awaited;
   std::string start_point;
+  /// Whether this federate registers that point, once the others have joined.
+  bool registers_point = false;
   Duration timeout;
 
   /// Nothing for receive order against the wall clock.

@@ -187,6 +187,16 @@ TEST_F(Federation, ReceiveOrderDropsOvertakenPositionsAndReplays) {
   EXPECT_TRUE(std::filesystem::exists(scratch_.path() + "/range-2.journal"));
 }
 
+TEST_F(Federation, AnEnumeratorThatTheFomLacksLeavesTheLastValue) {
+  script(discovered, "car", "GroundVehicle");
+  script(reflected, "car", "", 1.0, {{"DamageState", std::string("\0\0\0\3", 4)}});
+  script(reflected, "car", "", 2.0, {{"DamageState", "none"}, {"Spatial", fix("DRM_FPW", {0, 0, 10})}});
+  const std::vector<Sent> sent = run(managed + receives, 3s);
+  ASSERT_EQ(sent.size(), 2);
+  EXPECT_EQ(sent[1].value.at("DamageState").text(), "Destroyed");
+  EXPECT_NEAR(spatial(sent[1], "velocity_north"), 10, 1e-3);
+}
+
 TEST_F(Federation, Conforms) {
   script(discovered, "car", "GroundVehicle");
   script(reflected, "car", "", 1.25, {{"Spatial", fix("DRM_FPW", {0, 0, 10})}});

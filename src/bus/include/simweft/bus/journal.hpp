@@ -22,10 +22,19 @@ struct Journal {
   Time end = Duration::from_ns(-1);
 };
 
-/// `simulator`, with all that it sends written to a file as the run goes. The file is made at the start and
-/// named in the log. It replaces none: if `path` is taken, a number goes before its extension.
-std::unique_ptr<Simulator> keep_journal(std::unique_ptr<Simulator> simulator, std::string path,
-                                        const RunSetup& setup);
+/// A simulator that stands for the outside world.
+class LiveSimulator : public Simulator {
+ public:
+  /// Comes before a run, but not in a check. Throws an InputError if the run has no hope. Returns the full
+  /// path of the run's journal, or an empty one.
+  virtual std::string prepare() = 0;
+};
+
+/// `simulator`, with all that it sends written to a file as the run goes. The file is made before the first
+/// step and named in the log. It replaces none: if `path` is taken, a number goes before its extension. `at`
+/// is where the path was given.
+std::unique_ptr<LiveSimulator> keep_journal(std::unique_ptr<LiveSimulator> simulator, std::string path,
+                                            const Location& at, const RunSetup& setup);
 
 /// Reads the journal of a simulator with these ports. That of a killed run ends at its last whole step.
 /// Throws an Error for any other file, and for other outputs.

@@ -28,6 +28,9 @@ class Codec {
   std::string encode(const Value& value) const;
   /// Throws an Error for bytes that are short or malformed. It allocates in proportion to their size.
   Value decode(std::string_view bytes) const;
+  /// The same, but it bears with an enumerator that the FOM lacks, and says so in `lacking`. That becomes the
+  /// enumeration's `Other`. If there is none, or it is a variant's discriminant, the whole value is none.
+  Value decode(std::string_view bytes, std::string& lacking) const;
 
   /// Zeros, first enumerators, and arrays of their least length.
   Value blank() const;
