@@ -90,6 +90,17 @@ void add_port(std::vector<Port>& ports, const std::string& name, Type type) {
   }
 }
 
+/// Adds the simulator's outputs that the measures name. Names with a further dot are the adapter's.
+void add_measured(const Setting& measures, const std::string& simulator, std::vector<Port>& outputs) {
+  for (const Setting& measure : measures.children) {
+    for (const Setting& key : measure.children) {
+      if (key.single.kind() != Kind::string || !key.single.text().starts_with(simulator + ".")) continue;
+      const std::string port = key.single.text().substr(simulator.size() + 1);
+      if (port.find_first_of(" .+-*/^<>=!&|?:(),") == std::string::npos) add_port(outputs, port, {});
+    }
+  }
+}
+
 Ports expected_ports(const formal::Interface& interface, const Setting* links) {
   Ports ports;
   for (const formal::Binding& binding : interface.publications) {
@@ -149,7 +160,9 @@ std::vector<Skeleton> draft_skeletons(const Setting& settings) {
         std::ranges::find_if(command, [](const std::string& word) { return word.ends_with(".py"); });
     if (script == command.end()) continue;
     const formal::Interface interface = formal::read_interface(table.key, section, classes);
-    const Ports ports = expected_ports(interface, settings.find("links"));
+    Ports ports = expected_ports(interface, settings.find("links"));
+    if (const Setting* measures = settings.find("measures"))
+      add_measured(*measures, table.key, ports.outputs);
     skeletons.push_back(
         {*script, fmt::format(skeleton_text, python_entries(ports.inputs), python_entries(ports.outputs),
                               interface.owns ? " The reply to a release is the entity's last state." : "")});

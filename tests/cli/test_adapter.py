@@ -256,6 +256,8 @@ def test_new_writes_a_skeleton_that_passes_the_check(simweft):
     [[links]]
     from = "fleet.heard"
     to = "pilot.gossip"
+    [measures]
+    fees = { sum = "pilot.fee" }
     """
     simweft.write("s.toml", START + SHIP + fleet(sends=[(1, {"id": "a", "x": 1})]) + missing)
     assert simweft("new", "s.toml").stdout == "Wrote models/pilot.py\n"
