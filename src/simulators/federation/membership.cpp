@@ -12,6 +12,10 @@ using What = hla::Event::What;
 
 constexpr std::chrono::milliseconds longest_nap = 10ms;
 constexpr unsigned max_refusals = 100;
+/// OpenRTI fetches subscriptions from the other federates only after a publication, and drops what is sent
+/// until they have come. Time management and a start point wait for every federate, but receive order has
+/// nothing to wait for.
+constexpr std::chrono::milliseconds settling_time = 500ms;
 
 hla::LogicalTime zero_of(hla::TimeType type) {
   return type == hla::TimeType::integer64 ? hla::LogicalTime(std::int64_t{0}) : hla::LogicalTime(0.0);
@@ -72,6 +76,10 @@ void Membership::get_ready() {
     wait([&] { return link_->has_joined(federate); });
   }
   if (plan_.start_point.empty()) {
+    if (!plan_.timing && !plan_.transmissions.empty()) {
+      const Clock::time_point settled = Clock::now() + settling_time;
+      wait([&] { return Clock::now() >= settled; });
+    }
     if (plan_.timing && !plan_.awaited.empty())
       log("a federate that has joined but does not yet regulate time may be left behind; `start_point` "
           "prevents that");
