@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <utility>
 
 #include "simweft/core/error.hpp"
 
@@ -25,22 +24,22 @@ void refuse_assignment(const std::string& text) {
 
 /// `1 < x < 4` would compare the 0 or 1 of `1 < x` with 4, and so always hold.
 void refuse_chain(const std::string& text) {
-  // For each open bracket, the kind of comparison that the operand at hand follows.
-  std::string follows(1, ' ');
+  // For each open bracket, whether the operand at hand follows a comparison.
+  std::vector<bool> follows{false};
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (c == '(') {
-      follows += ' ';
+      follows.push_back(false);
     } else if (c == ')' && follows.size() > 1) {
       follows.pop_back();
     } else if (std::string_view("&|?:,").find(c) != std::string_view::npos) {
-      follows.back() = ' ';
+      follows.back() = false;
     } else if (std::string_view("<>=!").find(c) != std::string_view::npos) {
-      const char kind = c == '<' || c == '>' ? '<' : '=';
-      if (std::exchange(follows.back(), kind) == kind) {
+      if (follows.back()) {
         throw Error(fmt::format("the expression {} chains comparisons", in_quotes(text)),
-                    "join them with `&&`, as in 1 < x && x < 4");
+                    "join them with `&&`, as in 1 < x && x < 4, or put each in brackets");
       }
+      follows.back() = true;
       if (text[i + 1] == '=') ++i;
     }
   }
@@ -82,7 +81,6 @@ template <class Work>
 auto parsing(std::unique_ptr<mu::Parser>& parser, const std::string& text,
              std::span<const std::string> variables, Work work) {
   refuse_assignment(text);
-  refuse_chain(text);
   try {
     parser = std::make_unique<mu::Parser>();
     prepare(*parser, variables);
@@ -152,6 +150,7 @@ Expression::Expression(std::string text, std::vector<std::string> variables)
       throw Error(fmt::format("the expression {} has a comma outside a function", in_quotes(c.text)),
                   "write decimals with a point");
     }
+    refuse_chain(c.text);
   });
 }
 

@@ -55,6 +55,27 @@ bool names_field(const std::string& text, const Type& type) {
   return member != nullptr && (dot == std::string::npos || names_field(text.substr(dot + 1), member->type));
 }
 
+/// Whether a formula gives only 0 or 1: it compares outside any brackets, and does not choose with `?`.
+bool is_condition(std::string_view formula) {
+  int depth = 0;
+  bool compares = false;
+  for (const char c : formula) {
+    depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+    if (depth == 0 && c == '?') return false;
+    compares = compares || (depth == 0 && std::string_view("<>=&|").find(c) != std::string_view::npos);
+  }
+  return compares;
+}
+
+/// No change, if the units are of different dimensions.
+UnitConversion conversion_if_any(std::string_view from, std::string_view to) {
+  try {
+    return unit_conversion(from, to);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 }  // namespace
 
 FieldPath::FieldPath(const std::string& path, const Type& type) : type_(type) {
@@ -141,8 +162,15 @@ void Probe::set_source_unit(const std::string& unit) {
     result_unit_ = wanted.empty() ? "s" : wanted;
     if (result_unit_ != "s") each_result_ = unit_conversion("s", result_unit_);
   } else if (counts || unit.empty()) {
-    // A plain number has no unit to convert from, so the user's declares one.
+    // A plain number has no unit to convert from, so the user's declares one. But its integral counts
+    // seconds, and a truth value is a share of 1.
     result_unit_ = wanted;
+    if (counts || wanted.empty()) return;
+    if (statistic == Statistic::integral) {
+      each_result_ = conversion_if_any("s", wanted);
+    } else if (formula_ ? is_condition(spec_->value.text) : field_.type().kind == Kind::boolean) {
+      each_result_ = conversion_if_any("1", wanted);
+    }
   } else if (statistic == Statistic::integral) {
     result_unit_ = wanted.empty() ? amount_unit(unit) : wanted;
     each_result_ = unit_conversion(unit_times_seconds(unit), result_unit_);

@@ -40,10 +40,10 @@ TEST(Expression, RefusesWhatIsNotAFormula) {
 }
 
 TEST(Expression, RefusesAChainOfComparisons) {
-  for (const char* text : {"1 < x < 4", "4 >= abs(x) >= 1", "x == 1 == 1", "max(0, 1 <= x < 4)"}) {
+  for (const char* text : {"1 < x < 4", "4 >= abs(x) >= 1", "x > 0 == x > 1", "max(0, 1 <= x < 4)"}) {
     EXPECT_ERROR(evaluate(text), "chains comparisons", "&&") << text;
   }
-  EXPECT_EQ(evaluate("(1 < x) < 4 && x > 0 == x > 1 ? max(x < 1, x <= 9) : x < 0", 9), 1);
+  EXPECT_EQ(evaluate("(1 < x) < 4 && (x > 0) == (x > 1) ? max(x < 1, x <= 9) : x < 0", 9), 1);
   EXPECT_ERROR(evaluate("x > 1 and x < 4"), "write `&&`");
   EXPECT_ERROR(evaluate("x > 5 min"), "no units");
 }

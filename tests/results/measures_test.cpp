@@ -106,6 +106,17 @@ TEST(Measures, KnowAndConvertUnits) {
   EXPECT_ERROR(one("sum", feed, R"(,"unit":"W")", {Kind::real, "km"}), "a length is not a power");
 }
 
+TEST(Measures, ConvertWhatAPlainNumberStandsFor) {
+  EXPECT_EQ(one("integral", {{0, 720.0}}, R"(,"unit":"h")"), "2h");
+  EXPECT_EQ(one("integral", {{0, 720.0}}, R"(,"unit":"m3")"), "7200m3");
+  EXPECT_EQ(one("mean", {{0, true}, {1, false}}, R"(,"unit":"%")", {Kind::boolean}), "50%");
+  const Feed feed{{0, 1.0}, {1, 3.0}};
+  EXPECT_EQ(one("mean", feed, R"(,"unit":"%","value":"x > 2")"), "50%");
+  EXPECT_EQ(one("mean", feed, R"j(,"unit":"%","value":"100 * (x > 2)")j"), "50%");
+  EXPECT_EQ(one("mean", feed, R"(,"unit":"%","value":"x > 2 ? 100 : 0")"), "50%");
+  EXPECT_EQ(one("mean", feed, R"(,"unit":"%")"), "2%");
+}
+
 TEST(Measures, ByComponentAndOverComponents) {
   const Feed feed{{0, unit_at("r1", 9)},
                   {0, unit_at("b1", 5)},
