@@ -101,8 +101,8 @@ def test_the_network_alone_does_better_when_it_listens_first(simweft, comms):
 
 def test_asking_for_ns3_without_it_says_how_to_get_it(simweft, simweft_path, monkeypatch):
     """A copy of the library, away from the programs that were built with it."""
-    library = next((simweft_path.parent.parent / "lib").glob("libsimweft.so.*.*.*")).resolve()
-    copy = simweft.folder / "alone/lib" / library.name.rsplit(".", 1)[0]
+    library = (simweft_path.parent.parent / "lib/libsimweft.so").resolve()
+    copy = simweft.folder / "alone/lib" / library.name
     copy.parent.mkdir(parents=True)
     copy.write_bytes(library.read_bytes())
     monkeypatch.setenv("LD_PRELOAD", str(copy))
