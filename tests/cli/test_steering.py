@@ -210,6 +210,16 @@ def test_one_checkpoint_answers_several_what_ifs(simweft, shop):
     assert rows(simweft, 2)[: len(before)] == rows(simweft, 3)[: len(before)] == before
 
 
+def test_a_table_goes_on_by_time_in_another_file(simweft):
+    simweft.write("a.csv", "t,v\n0,1\n1,1\n2,1\n3,1\n")
+    simweft.write("b.csv", "t,v\n-2,9\n-1,9\n0,9\n1,9\n2,20\n3,300\n")
+    table = '[simulators.a]\nkind = "table"\nfile = "a.csv"\ntime = "t"\ntime_unit = "s"\n'
+    simweft.write("s.toml", scenario(table, '[measures]\nv.sum = "a.v"'))
+    simweft("run", "s.toml", "--until", "1.5 s", "--checkpoint", "c")
+    continued = simweft.json("run", "s.toml", "--resume", "c", "--set", "simulators.a.file=b.csv")
+    assert continued["measures"] == {"v": 322}
+
+
 def test_a_wrong_checkpoint_is_refused(simweft, shop):
     shop("--until", "50 s", "--checkpoint", "c")
     whole = (simweft.folder / "c").read_bytes()

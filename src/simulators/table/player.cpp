@@ -11,15 +11,7 @@ class Player final : public Simulator {
 
   const Ports& ports() const override { return schedule_.ports; }
 
-  Tag start() override {
-    const std::vector<Time>& times = schedule_.times;
-    const Duration overdue = Duration{} - (times.back() + shift_);
-    if (repeats() && overdue > Duration{}) {
-      shift_ += schedule_.period * ((overdue.ns() - 1) / schedule_.period.ns() + 1);
-    }
-    next_ = static_cast<std::size_t>(std::ranges::lower_bound(times, Duration{} - shift_) - times.begin());
-    return next_tag();
-  }
+  Tag start() override { return seek({}); }
 
   void output(Tag /*tag*/, std::vector<Message>& outputs) override {
     for (std::size_t i = next_, end = after_next(); i < end; ++i) {
@@ -31,6 +23,7 @@ class Player final : public Simulator {
   }
 
   Tag transition(Tag tag, std::span<const Message> /*inputs*/) override {
+    from_ = saturated(tag.time, 1ns);
     if (tag == next_tag()) next_ = after_next();
     if (next_ == schedule_.times.size() && repeats()) {
       next_ = 0;
@@ -39,15 +32,23 @@ class Player final : public Simulator {
     return next_tag();
   }
 
-  std::optional<Value> save() override { return Value::record({{"next", next_}, {"shift", shift_}}); }
+  /// A time, not a row, so that a run can go on with another file.
+  std::optional<Value> save() override { return from_; }
+  Tag restore(const Value& state) override { return seek(state.duration()); }
 
-  Tag restore(const Value& state) override {
-    next_ = state.at("next").unsigned_integer();
-    shift_ = state.at("shift").duration();
+ private:
+  /// Goes to the first row that is not before `time`.
+  Tag seek(Time time) {
+    from_ = time;
+    const std::vector<Time>& times = schedule_.times;
+    const Duration overdue = time - (times.back() + shift_);
+    if (repeats() && overdue > Duration{}) {
+      shift_ += schedule_.period * ((overdue.ns() - 1) / schedule_.period.ns() + 1);
+    }
+    next_ = static_cast<std::size_t>(std::ranges::lower_bound(times, time - shift_) - times.begin());
     return next_tag();
   }
 
- private:
   /// A row past the limit of time is past `until` too, so it is no error.
   static Time saturated(Time time, Duration later) {
     return later.is_never() || (later > Duration{} && time.ns() >= never.ns() - later.ns()) ? never
@@ -70,6 +71,8 @@ class Player final : public Simulator {
   const Schedule& schedule_;
   Duration shift_;
   std::size_t next_ = 0;
+  /// Every row before this time has been sent.
+  Time from_;
 };
 
 }  // namespace
