@@ -12,6 +12,16 @@ namespace {
 
 using network::Connection;
 
+/// The one that a scenario gets, and no copy that is compiled here.
+const network::ComponentType& built_in_averager() {
+  static const Registry registry = [] {
+    Registry models;
+    net::add_models(models);
+    return models;
+  }();
+  return dynamic_cast<const network::ComponentType&>(registry.at("net.Averager"));
+}
+
 network::Plan linked_averagers(network::Population sites, Connection connection) {
   network::Plan plan;
   plan.max_components = network::most_components;
@@ -30,7 +40,7 @@ network::Plan linked_averagers(network::Population sites, Connection connection)
 Figures connect_by_radius(const Arguments& arguments) {
   const std::int64_t count = arguments.number(1);
   Timer timer;
-  network::Population sites("site", network::component_type<net::Averager>());
+  network::Population sites("site", built_in_averager());
   sites.add(static_cast<std::size_t>(count));
   sites.area = {std::sqrt(count), std::sqrt(count)};
   const network::Plan plan =
@@ -50,7 +60,7 @@ Figures average(const Arguments& arguments) {
   const auto side = static_cast<std::uint32_t>(arguments.number(1, 3));
   const std::int64_t steps = arguments.number(2);
   Timer timer;
-  network::Population sites("site", network::component_type<net::Averager>());
+  network::Population sites("site", built_in_averager());
   sites.add_grid(side, side, 1);
   for (std::size_t i = 0; i < sites.size(); ++i) sites.set(i, Value::record({{"value", i % 101}}));
   const network::Plan plan =

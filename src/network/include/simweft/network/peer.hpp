@@ -34,10 +34,12 @@ class Peer {
   /// These two throw an Error unless it is a C.
   template <class C>
   const typename C::State& state() const {
-    using Cell = typename StoreOf<typename C::State>::Cell;
+    // All of the shortcut is read before any branch, so that a loop over neighbours reads it once.
     const Shortcut& shortcut = world_->shortcut;
-    if (slot_ - shortcut.first < shortcut.size && shortcut.identity == &typeid(C)) [[likely]]
-      return static_cast<const Cell*>(shortcut.states)[slot_ - shortcut.first].object;
+    const auto* cells = static_cast<const typename StoreOf<typename C::State>::Cell*>(shortcut.states);
+    const std::uint32_t size = shortcut.size * (shortcut.identity == &typeid(C) ? 1U : 0U);
+    if (slot_ - shortcut.first < size) [[likely]]
+      return cells[slot_ - shortcut.first].object;
     return object<C, typename C::State>(*pool().shown);
   }
   template <class C>
