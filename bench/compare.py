@@ -42,13 +42,17 @@ class MissingError(Exception):
     """Something that a row needs is not on this machine."""
 
 
-def measure(command: Command) -> Figures | None:
-    """What the program prints, with its wall time and its peak memory; None if it fails."""
+def measure(command: Command, read: bool = True) -> Figures | None:
+    """The program's times and peak memory, and if `read`, the JSON that it prints; None if it fails."""
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        printed = process.stdout.read() if process.stdout else ""
+    with subprocess.Popen(command, stdout=subprocess.PIPE if read else subprocess.DEVNULL) as process:
+        printed = process.stdout.read() if process.stdout else b"{}"
         _, status, usage = os.wait4(process.pid, 0)
-    whole = {"wall_s": time.perf_counter() - start, "mb": usage.ru_maxrss * 1024 / 1e6}
+    whole = {
+        "wall_s": time.perf_counter() - start,
+        "cpu_s": usage.ru_utime + usage.ru_stime,
+        "mb": usage.ru_maxrss * 1024 / 1e6,
+    }
     return whole | dict(json.loads(printed)) if status == 0 else None
 
 
