@@ -117,12 +117,17 @@ Setting ScenarioFile::load(const std::string& path, std::string_view text, std::
 }
 
 std::uint64_t ScenarioFile::fingerprint() const {
-  Setting root = root_;
-  for (const char* key : {"parameters", "study", "solve"}) take_entry(root, key);
-  Setting run = take_entry(root, "run").value_or(Setting{.form = Setting::Form::table});
+  std::vector<Field> rest;
+  for (const Setting& entry : root_.children) {
+    if (entry.key == "parameters" || entry.key == "study" || entry.key == "solve" || entry.key == "run")
+      continue;
+    rest.push_back({entry.key, entry.value()});
+  }
+  const Setting* written = root_.find("run");
+  Setting run = written != nullptr ? *written : Setting{.form = Setting::Form::table};
   for (const char* key : {"until", "seed"}) take_entry(run, key);
   std::string bytes;
-  encode(bytes, Value::list({root.value(), run.value()}));
+  encode(bytes, Value::list({Value::record(std::move(rest)), run.value()}));
   return hash_bytes(bytes);
 }
 
@@ -132,8 +137,24 @@ Setting ScenarioFile::resolve(std::span<const Override> overrides, Problems& pro
   // Without its variant the scenario lacks parts, and every other complaint could be false.
   if (!chosen) problems.throw_if_any();
   for (const Override& change : overrides) apply_override(root, change, problems);
+  if (one_point_) take_entry(root, "study");
   replace_parameters(root, problems);
   return root;
+}
+
+ScenarioFile ScenarioFile::for_one_point() const {
+  ScenarioFile file = *this;
+  file.one_point_ = true;
+  Setting* study = find_entry(file.root_, "study");
+  if (study == nullptr) return file;
+  // The keys stay, since a variant may remove them.
+  if (Setting* points = find_entry(*study, "points")) points->children.clear();
+  if (Setting* factors = find_entry(*study, "factors")) {
+    for (Setting& factor : factors->children) {
+      if (factor.form == Setting::Form::list) factor.children.clear();
+    }
+  }
+  return file;
 }
 
 }  // namespace simweft

@@ -19,10 +19,10 @@ std::map<std::string, DesignPoint::Measure> measures_of(const Scenario& scenario
   std::map<std::string, DesignPoint::Measure> measures;
   const Setting* table = scenario.settings().find("measures");
   if (table == nullptr) return measures;
-  const std::vector<Measured> values = run.measures().values({});
+  std::set<std::string> ungrouped;
+  for (Measured& value : run.measures().values({})) ungrouped.insert(std::move(value.name));
   for (const Setting& entry : table->children) {
-    measures[entry.key] = {run.measures().unit(entry.key),
-                           std::ranges::count(values, entry.key, &Measured::name) == 0};
+    measures[entry.key] = {run.measures().unit(entry.key), !ungrouped.contains(entry.key)};
   }
   return measures;
 }
@@ -52,9 +52,13 @@ Scenario Laboratory::read(const Scenario::ReadRest& read_rest) const {
 }
 
 Scenario Laboratory::load(const Levels& levels, Monitor& monitor) const {
-  Levels all(overrides_.begin(), overrides_.end());
+  Levels all;
+  for (const Override& change : overrides_) {
+    if (!change.name.starts_with("study.factors") && !change.name.starts_with("study.points"))
+      all.push_back(change);
+  }
   all.insert(all.end(), levels.begin(), levels.end());
-  return {file_, all, monitor};
+  return {point_file_, all, monitor};
 }
 
 // The scenario's own files count by what they resolve to, so that a comment or more replications change

@@ -69,6 +69,7 @@ class Laboratory {
   void remember(std::uint64_t fingerprint, const Scenario& scenario);
 
   const ScenarioFile& file_;
+  const ScenarioFile point_file_ = file_.for_one_point();
   std::span<const Override> overrides_;
   const Options& options_;
   Starting starting_;

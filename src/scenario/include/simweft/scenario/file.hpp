@@ -49,6 +49,10 @@ class ScenarioFile {
   /// varied but never used, a link that is written twice, or `links` below a table's header.
   std::vector<Problem> warnings(std::span<const Override> overrides) const;
 
+  /// The file for one design point, which resolves without `[study]` and costs the same however many points
+  /// that lists. It takes no override of `study.factors` or `study.points`.
+  ScenarioFile for_one_point() const;
+
   /// If set, adds models of the calling program's own for the scenario to name, and notes their source files.
   std::function<void(Registry&, InputFiles&)> add_models;
 
@@ -58,6 +62,7 @@ class ScenarioFile {
   std::string path_;
   std::vector<std::string> sources_;
   Setting root_;
+  bool one_point_ = false;
 };
 
 }  // namespace simweft
