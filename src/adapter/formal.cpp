@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "simweft/core/codec.hpp"
 #include "simweft/core/convert.hpp"
@@ -172,12 +173,14 @@ Classes read_classes(Section& scenario) {
   const Setting* chosen = hierarchy == nullptr ? nullptr : hierarchy->find("class");
   Classes classes{.has_hierarchy = hierarchy != nullptr};
   if (classes.has_hierarchy) classes.all.push_back(std::make_shared<Class>(built_in_switch()));
+  std::set<std::string_view> names;
+  for (const auto& built_in : classes.all) names.insert(built_in->name);
 
   for (const auto& [key, form] :
        {std::pair{"objects", Class::Form::object}, {"interactions", Class::Form::interaction}}) {
     for (const Setting& entry : scenario.entries(key)) {
       const auto formal = std::make_shared<Class>(read_class(entry, form, problems));
-      if (std::ranges::any_of(classes.all, [&](const auto& other) { return other->name == entry.key; })) {
+      if (!names.insert(entry.key).second) {
         problems.add(entry.key_at, fmt::format("there is already a class `{}`", entry.key));
       }
       if (formal->target && !classes.has_hierarchy) {

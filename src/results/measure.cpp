@@ -97,13 +97,14 @@ Readings evaluate(const Measure& measure, std::span<const Measure> measures,
                   std::span<const Readings> readings) {
   Readings joint = joint_groups(measure, measures, readings);
   Expression expression = *measure.expression;
-  std::vector<double> variables(measures.size());
+  std::vector<double> variables(measure.operands.size());
   for (const std::string& component : joint.components) {
     for (std::int64_t i = 0; i < joint.period_count; ++i) {
+      auto variable = variables.begin();
       const bool known = std::ranges::all_of(measure.operands, [&](std::size_t operand) {
         const auto value =
             value_in(readings[operand], measures[operand].grouping, component, joint.first_period + i);
-        variables[operand] = value.value_or(0);
+        *variable++ = value.value_or(0);
         return value.has_value();
       });
       const double value = known ? expression(variables) : std::nan("");

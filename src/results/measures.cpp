@@ -140,14 +140,28 @@ class Measures::Impl {
     readers_[output.simulator][output.port].push_back(index);
   }
 
+  bool is_measure(std::string_view name) const { return std::ranges::binary_search(names_, name); }
+
+  /// Makes an expression whose variables are the measure's operands, in their order.
+  void bind_expression(Measure& measure) const {
+    const std::string& text = measure.spec->source.text;
+    std::vector<std::string> names = MessageExpression(text, Type()).fields();
+    // It reads as the constant there.
+    if (is_measure("pi")) names.emplace_back("pi");
+    // An unknown name is refused, with the nearest of all as the hint.
+    if (!std::ranges::all_of(names, [&](const std::string& name) { return is_measure(name); }))
+      names = names_;
+    measure.expression.emplace(text, names);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (measure.expression->uses(i)) measure.operands.push_back(position(names[i]));
+    }
+  }
+
   bool bind_derived(Measure& measure, Binding& binding) {
     const MeasureSpec& spec = *measure.spec;
     if (spec.statistic == Statistic::expression) {
-      measure.expression.emplace(spec.source.text, names_);
-      for (std::size_t i = 0; i < names_.size(); ++i) {
-        if (measure.expression->uses(i)) measure.operands.push_back(i);
-      }
-    } else if (std::ranges::binary_search(names_, spec.source.text) && spec.source.text != spec.name) {
+      bind_expression(measure);
+    } else if (is_measure(spec.source.text) && spec.source.text != spec.name) {
       measure.operands.push_back(position(spec.source.text));
     } else {
       throw Error(in_quotes(spec.source.text) + " is neither a port nor another measure",

@@ -9,6 +9,7 @@
 
 #include "footprint.hpp"
 #include "simweft/core/codec.hpp"
+#include "simweft/core/json.hpp"
 #include "simweft/core/pattern.hpp"
 #include "simweft/results/reader.hpp"
 
@@ -67,6 +68,12 @@ Recorder::Recorder(const RecordPlan& plan, const CouplingScheme& scheme, Problem
     });
   }
   std::vector<bool> matched(patterns.size());
+  std::multimap<std::string_view, std::size_t> exact;
+  std::vector<std::size_t> starred;
+  for (std::size_t i = 0; i < patterns.size(); ++i) {
+    const std::string& text = patterns[i].text;
+    text.find('*') == std::string::npos ? void(exact.emplace(text, i)) : starred.push_back(i);
+  }
   std::vector<std::string> paths;
   std::vector<Trace::Port> ports;
   for (const Participant& participant : scheme.participants()) {
@@ -75,12 +82,14 @@ Recorder::Recorder(const RecordPlan& plan, const CouplingScheme& scheme, Problem
       Output& output = outputs.emplace_back();
       if (participant.hidden) continue;
       const std::string& path = paths.emplace_back(participant.name + "." + port.name);
-      output.every = plan.every;
-      for (std::size_t i = 0; i < patterns.size(); ++i) {
-        if (!matches(patterns[i].text, path)) continue;
-        matched[i] = output.named = true;
-        output.every = patterns[i].every;
+      std::vector<std::size_t> fitting;
+      for (auto [at, end] = exact.equal_range(path); at != end; ++at) fitting.push_back(at->second);
+      for (const std::size_t i : starred) {
+        if (matches(patterns[i].text, path)) fitting.push_back(i);
       }
+      for (const std::size_t i : fitting) matched[i] = true;
+      output.named = !fitting.empty();
+      output.every = output.named ? patterns[std::ranges::max(fitting)].every : plan.every;
       output.recorded = output.named || !plan.patterns;
       output.position = static_cast<std::uint32_t>(ports.size());
       if (output.recorded) ports.push_back({participant.name, port.name, output.every});
@@ -115,7 +124,15 @@ void Recorder::keep(Trace::Row&& row) {
   ++count_;
   rows_.push_back(std::move(row));
   if (writer_ == nullptr) return;
-  bytes_ += sizeof(Trace::Row) + footprint(rows_.back().value);
+  Value& value = rows_.back().value;
+  // The writer's thread sets the pace, so it is spared making the JSON and freeing the value's parts.
+  if (value.kind() == Kind::record || value.kind() == Kind::list) {
+    thread_local std::string json;
+    json.clear();
+    append_json(json, value);
+    value = json;
+  }
+  bytes_ += sizeof(Trace::Row) + footprint(value);
   const std::chrono::nanoseconds now = coarse_now();
   if (bytes_ < batch_bytes && now < due_) return;
   const std::size_t count = rows_.size();
