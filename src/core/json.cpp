@@ -17,21 +17,25 @@ template <class Number>
 std::string_view append_number(std::string& out, Number number) {
   std::array<char, 32> text{};
   const std::size_t start = out.size();
-  out.append(text.data(), std::to_chars(text.begin(), text.end(), number).ptr);
+  const char* end = std::to_chars(text.begin(), text.end(), number).ptr;
+  out.append(text.data(), static_cast<std::size_t>(end - text.data()));
   return std::string_view(out).substr(start);
 }
 
 void append_real(std::string& out, double number) {
   if (!std::isfinite(number)) {
     out += "null";
-  } else if (append_number(out, number).find_first_of(".e") == std::string_view::npos) {
+  } else if (std::ranges::none_of(append_number(out, number), [](char c) { return c == '.' || c == 'e'; })) {
     out += ".0";
   }
 }
 
 void append_string(std::string& out, std::string_view text) {
   out += '"';
-  for (const char c : text) {
+  const auto is_plain = [](unsigned char c) { return c >= 0x20 && c != '"' && c != '\\'; };
+  const auto plain = static_cast<std::size_t>(std::ranges::find_if_not(text, is_plain) - text.begin());
+  out.append(text.data(), plain);
+  for (const char c : text.substr(plain)) {
     if (c == '"' || c == '\\') {
       out += {'\\', c};
     } else if (c == '\n') {

@@ -240,6 +240,13 @@ void Statement::bind(int parameter, const Value& value) {
   }
 }
 
+void Statement::lend(int parameter, const Value& value) {
+  if (value.kind() != Kind::string) return bind(parameter, value);
+  const std::string& text = value.text();
+  database_->check(
+      sqlite3_bind_text64(statement_.get(), parameter, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8));
+}
+
 // Past the end, SQLite would start again from the first row.
 bool Statement::next() {
   ended_ = ended_ || database_->check(sqlite3_step(statement_.get())) == SQLITE_DONE;

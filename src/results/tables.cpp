@@ -130,17 +130,19 @@ void Tables::insert_rows(std::int64_t run, std::int64_t seq, const Trace& trace)
   if (trace.rows.empty()) return;
   const std::vector<std::int64_t>& ports = port_keys(trace.ports);
   std::int64_t key = schema::first_key(run) + seq;
+  const bool is_last = seq > 0 && database_.number("SELECT max(rowid) FROM messages") == key - 1;
   for (std::span rows(trace.rows); !rows.empty();) {
     const std::size_t count = rows.size() >= rows_per_insert ? rows_per_insert : 1;
     Statement& insert = count > 1 ? insert_many_rows_ : insert_row_;
     insert.reset();
     int parameter = 0;
     for (const Trace::Row& row : rows.first(count)) {
-      insert.bind(++parameter, key++);
+      // SQLite gives a row without a key the one after the highest, and then need not search for its place.
+      is_last ? insert.bind(++parameter, Value()) : insert.bind(++parameter, key++);
       insert.bind(++parameter, row.tag.time.ns());
       insert.bind(++parameter, static_cast<std::int64_t>(row.tag.microstep));
       insert.bind(++parameter, ports[row.port]);
-      insert.bind(++parameter, row.value);
+      insert.lend(++parameter, row.value);
     }
     insert.run();
     rows = rows.subspan(count);
