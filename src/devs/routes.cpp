@@ -193,10 +193,25 @@ void Routes::refresh(Group& group) {
   group.stale = false;
 }
 
+// Links are mostly made in the order of their senders, so the later edges are the next to be resolved. Their
+// receivers may lie anywhere, and are three loads away.
+inline void Routes::fetch_after(std::uint32_t edge) const {
+  constexpr std::size_t stride = 8;
+  if (edge == none || edge + 3 * stride >= edges_.size()) return;
+  const auto receiver = [&](std::size_t strides) -> const Pin& {
+    return pins_[edges_[edge + strides * stride].pin[arriving]];
+  };
+  __builtin_prefetch(&receiver(3));
+  __builtin_prefetch(&tree_[receiver(2).node]);
+  __builtin_prefetch(tree_[receiver(1).node].block);
+}
+
 void Routes::resolve_all(Block& block) {
   const std::uint32_t first = tree_[block.node].first_pin;
-  for (std::uint32_t port = block.type->inputs; port < block.type->ports.size(); ++port)
+  for (std::uint32_t port = block.type->inputs; port < block.type->ports.size(); ++port) {
+    fetch_after(pins_[first + port].first[leaving]);
     resolve(first + port);
+  }
 }
 
 }  // namespace simweft::detail

@@ -91,6 +91,7 @@ class Routes {
   Group* own_group(std::uint32_t pin) const;
   Group& make_group(std::uint32_t pin);
   Target resolve_edge(std::uint32_t edge);
+  [[gnu::always_inline]] inline void fetch_after(std::uint32_t edge) const;
   void remove_edge(std::uint32_t edge);
   void changed(std::uint32_t pin);
   void invalidate(std::uint32_t pin);
