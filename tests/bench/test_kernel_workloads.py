@@ -47,3 +47,24 @@ def test_each_flip_in_life_reaches_eight_neighbours(bench):
 def test_growth_takes_one_event_for_each_birth(bench, mode):
     counts = bench("grow", 1024, mode)
     assert (counts["atomics"], counts["internal"]) == (1024, 1023)
+
+
+@pytest.mark.parametrize("shape", ["even", "skewed", "bimodal"])
+def test_no_event_is_lost_however_the_delays_are_spread(bench, shape):
+    assert bench("delays", 1000, 20_000, shape)["internal"] == 20_000 + 999
+
+
+@pytest.mark.parametrize(
+    ("words", "listeners"),
+    [(["reschedule"], 8), (["payload", "string"], 2), (["payload", "record"], 2), (["fan-in"], 1)],
+)
+def test_each_model_of_a_crowd_is_heard_once_a_second(bench, words, listeners):
+    counts = bench(words[0], 2000, 10, *words[1:])
+    assert counts["internal"] == pytest.approx(20_000, rel=0.03)
+    assert counts["events"] == listeners * counts["internal"]
+
+
+def test_churn_replaces_each_model_once_a_second(bench):
+    counts = bench("churn", 2000, 10)
+    assert counts["atomics"] == 2000
+    assert counts["internal"] == pytest.approx(20_000, rel=0.03)

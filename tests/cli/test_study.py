@@ -74,6 +74,14 @@ def test_run_repeats_any_replication(simweft):
     assert ('{"servers":2}', 7, "finished", again["digest"]) in simweft.query("s.db", RUNS)
 
 
+@pytest.mark.parametrize("flags", [(), ("--set", "study.factors.servers=[1, 2, 3]")])
+def test_a_run_keeps_its_own_point_and_not_the_list_of_all(simweft, flags):
+    study(simweft, TWO_DESKS, "--until", "1 s", *flags)
+    for settings, overrides in simweft.query("s.db", "SELECT scenario, overrides FROM runs"):
+        assert "study" not in json.loads(settings)
+        assert [change["name"] for change in json.loads(overrides)] == ["run.until", "servers"]
+
+
 def test_threads_change_nothing(simweft):
     text = TWO_DESKS + "precision.wait = 0.3\n"
     assert study(simweft, text, "--threads", 1, "-o", "1.db") == study(
