@@ -135,22 +135,24 @@ def columns(t: Trial) -> Figures:
     return t.run(20, 'simulators.table = { kind = "table", file = "table.csv", time = "t" }')
 
 
-def recording(t: Trial) -> Figures:
-    return t.run(
-        t.n // 2,
+def recording(t: Trial, more_seconds: int = 0) -> Figures:
+    """Leaves its results beside the trial's folder, for the commands that read them."""
+    scenario = t.scenario(
+        t.n // 2 + more_seconds,
         f'simulators.a = {{ kind = "devs", {SOURCE} }}\nmeasures.mean = {{ mean = "a.out" }}',
         'simulators.b = { kind = "devs", model = "std.Delay", params.delay = "0.5 s" }',
         'links = [{ from = "a.out", to = "b.in" }]',
     )
+    return t.simweft("run", scenario, "-o", t.folder.parent / f"{t.n}+{more_seconds}.db")
 
 
 def reading(command: str, t: Trial) -> Figures:
-    """The commands share one recorded run of each size."""
-    results = t.folder.parent / f"{t.n}.db"
-    if not results.exists():
-        recording(t)
-        (t.folder / "run.db").rename(results)
-    return t.simweft(command, results, *([results] if command == "diff" else []))
+    """`diff` gets two runs that part only at the end."""
+    files = [t.folder.parent / f"{t.n}+{more}.db" for more in range(2 if command == "diff" else 1)]
+    for more, file in enumerate(files):
+        if not file.exists():
+            recording(t, more)
+    return t.simweft(command, *files)
 
 
 def study(t: Trial) -> Figures:
@@ -304,7 +306,7 @@ CASES = {
     "geojson": Case("touching shapes from GeoJSON, with history", 2000, network_geojson),
     "checkpoint": Case("components in a checkpoint", 10_000, partial(checkpoint, "--checkpoint")),
     "resume": Case("components to resume", 10_000, partial(checkpoint, "--resume")),
-    "history": Case("steps of a network with history", 3000, partial(long_network, CELLS), flat=True),
+    "history": Case("steps of a network with history", 10_000, partial(long_network, CELLS), flat=True),
     "breeding": Case("steps of births and deaths", 1000, partial(long_network, BREEDERS), flat=True),
     "hierarchy": Case("leaves of a hierarchy that switches", 10_000, hierarchy),
     "protocol": Case("numbers in a program's message", 30_000, protocol),

@@ -77,7 +77,7 @@ def test_run_repeats_any_replication(simweft):
 @pytest.mark.parametrize("flags", [(), ("--set", "study.factors.servers=[1, 2, 3]")])
 def test_a_run_keeps_its_own_point_and_not_the_list_of_all(simweft, flags):
     study(simweft, TWO_DESKS, "--until", "1 s", *flags)
-    for settings, overrides in simweft.query("s.db", "SELECT scenario, overrides FROM runs"):
+    for settings, overrides in simweft.query("s.db", "SELECT scenario, overrides FROM provenances"):
         assert "study" not in json.loads(settings)
         assert [change["name"] for change in json.loads(overrides)] == ["run.until", "servers"]
 
