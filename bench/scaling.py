@@ -1,6 +1,7 @@
 """Runs each feature at a usual size and at ten times that, and prints how its CPU time and memory grow.
 
-The inputs are generated. A case that only runs for longer must keep its memory flat.
+The inputs are generated. A case that only runs for longer must keep its memory flat. Where it records, its
+usual size is large enough to fill most of the writer's queue and cache, which are bounded.
 """
 
 import argparse
@@ -306,8 +307,8 @@ CASES = {
     "geojson": Case("touching shapes from GeoJSON, with history", 2000, network_geojson),
     "checkpoint": Case("components in a checkpoint", 10_000, partial(checkpoint, "--checkpoint")),
     "resume": Case("components to resume", 10_000, partial(checkpoint, "--resume")),
-    "history": Case("steps of a network with history", 10_000, partial(long_network, CELLS), flat=True),
-    "breeding": Case("steps of births and deaths", 1000, partial(long_network, BREEDERS), flat=True),
+    "history": Case("steps of a network with history", 30_000, partial(long_network, CELLS), flat=True),
+    "breeding": Case("steps of births and deaths", 4000, partial(long_network, BREEDERS), flat=True),
     "hierarchy": Case("leaves of a hierarchy that switches", 10_000, hierarchy),
     "protocol": Case("numbers in a program's message", 30_000, protocol),
     "equations": Case("states of equations", 100, equations),
