@@ -1,6 +1,8 @@
 #include "layout.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -12,19 +14,6 @@ namespace simweft::tables {
 namespace {
 
 constexpr std::size_t sampled_rows = 200;
-
-struct Title {
-  std::string_view stem;
-  std::string_view bracketed;
-};
-
-/// "rain (mm)" and "rain [mm]" are the stem "rain" and "mm".
-Title split_title(std::string_view title) {
-  if (!title.ends_with(')') && !title.ends_with(']')) return {title, {}};
-  const std::size_t open = title.find(title.back() == ')' ? '(' : '[');
-  if (open == std::string_view::npos || open == 0) return {title, {}};
-  return {trimmed(title.substr(0, open)), trimmed(title.substr(open + 1, title.size() - open - 2))};
-}
 
 struct SampleRow {
   std::uint32_t line;
@@ -39,7 +28,9 @@ std::vector<SampleRow> sample_rows(std::string_view text, char separator, std::i
     if (splitter.line() >= from_line) {
       SampleRow& row = rows.emplace_back(SampleRow{splitter.line(), {}});
       for (std::uint32_t start = 0; const std::uint32_t end : ends) {
-        row.cells.push_back(cells.substr(start, end - start));
+        // Just past a limit is enough for a refusal.
+        if (row.cells.size() > most_columns) break;
+        row.cells.push_back(cells.substr(start, std::min<std::size_t>(end - start, most_title_bytes + 1)));
         start = end;
       }
     }
@@ -81,7 +72,41 @@ std::pair<std::size_t, std::size_t> usual_width(std::span<const SampleRow> rows)
   return usual;
 }
 
+bool sums_its_column(const Table& table, std::size_t last_row, std::size_t column) {
+  double sum = 0;
+  double last = 0;
+  const bool readable = Problems().attempt({}, [&] {
+    for (std::size_t row = 0; row < last_row; ++row) sum += table.number(row, column).value_or(0);
+    last = table.number(last_row, column).value_or(0);
+  });
+  // A spreadsheet sums more digits than it saves.
+  return readable && last != 0 && std::abs(sum - last) <= 0.01 * std::abs(last);
+}
+
 }  // namespace
+
+Title split_title(std::string_view title) {
+  using Brackets = std::pair<std::string_view, std::string_view>;
+  for (const auto& [opening, closing] : {Brackets{"(", ")"}, Brackets{"[", "]"}, Brackets{"（", "）"}}) {
+    const std::size_t open = title.ends_with(closing) ? title.find(opening) : 0;
+    if (open == std::string_view::npos || open == 0) continue;
+    title.remove_suffix(closing.size());
+    return {trimmed(title.substr(0, open)), trimmed(title.substr(open + opening.size()))};
+  }
+  return {title, {}};
+}
+
+bool ends_with_total(const Table& table) {
+  constexpr auto words = std::to_array<std::string_view>(
+      {"total", "total:", "totals", "grand_total", "sum", "summe", "gesamt", "합계", "合計", "合计"});
+  if (table.rows() < 3) return false;
+  const std::size_t last = table.rows() - 1;
+  if (std::ranges::count(words, plain_name(table.text(last, 0).substr(0, 20))) == 0) return false;
+  for (std::size_t column = 1; column < table.columns().size(); ++column) {
+    if (table.looks_numeric(last, column) && sums_its_column(table, last, column)) return true;
+  }
+  return false;
+}
 
 bool is_written_unit(std::string_view text) {
   if (text.empty() || (is_digit(text.front()) && !text.starts_with("1/"))) return false;

@@ -4,18 +4,16 @@
 
 #include <algorithm>
 
-#include "simweft/tables/file_text.hpp"
 #include "layout.hpp"
 #include "numbers.hpp"
 #include "simweft/core/text.hpp"
+#include "simweft/tables/file_text.hpp"
 #include "splitter.hpp"
 
 namespace simweft {
 namespace {
 
 using namespace tables;
-
-constexpr std::size_t most_columns = 16'384;
 
 /// What a column's cells say about its decimal mark.
 struct MarkVotes {
@@ -56,6 +54,10 @@ Table::Table(std::string path, const TableFormat& format, std::span<const std::s
   if (layout.titles.size() > most_columns) {
     throw InputError(Problem{header_at(), fmt::format("a table has at most {} columns", most_columns)});
   }
+  if (std::ranges::any_of(layout.titles, [](const auto& title) { return title.size() > most_title_bytes; })) {
+    throw InputError(
+        Problem{header_at(), fmt::format("a column's header has at most {} bytes", most_title_bytes)});
+  }
   columns_ = name_columns(layout.titles);
   split(text, layout.separator);
   take_units_row();
@@ -65,6 +67,10 @@ Table::Table(std::string path, const TableFormat& format, std::span<const std::s
   Problems problems;
   for (const auto& entry : format.missing_by_column) {
     problems.attempt(entry.at, [&] { columns_[column(entry.column)].missing = entry.missing; });
+  }
+  if (ends_with_total(*this)) {
+    problems.add(at(rows() - 1), "this row is a total of those above, and would be read as data",
+                 "delete it");
   }
   problems.throw_if_any();
 }
@@ -150,7 +156,20 @@ std::optional<std::size_t> Table::find(std::string_view name) const {
     return found - columns_.begin();
   };
   if (const auto exact = only([&](const Column& c) { return c.name == name; })) return exact;
-  return only([&](const Column& c) { return plain_name(c.name) == plain || plain_name(c.title) == plain; });
+  const auto found =
+      only([&](const Column& c) { return plain_name(c.name) == plain || plain_name(c.title) == plain; });
+  if (found) return found;
+  // To pass over "STOCK (KG)" would leave an optional `stock` at its default without a word.
+  for (const Column& each : columns_) {
+    const auto [stem, bracketed] = split_title(each.title);
+    if (bracketed.empty() || plain_name(stem) != plain || is_written_unit(bracketed)) continue;
+    throw InputError(Problem{
+        header_at(),
+        fmt::format("the column {} looks like `{}`, but {} is not a unit", in_quotes(each.title), name,
+                    in_quotes(bracketed)),
+        "letter case matters in a unit, as in kg or mm/d; if it is no unit, take it out of its brackets"});
+  }
+  return std::nullopt;
 }
 
 std::size_t Table::column(std::string_view name) const {
