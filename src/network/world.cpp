@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "simweft/core/encoding.hpp"
+
 namespace simweft::network {
 namespace {
 
@@ -24,6 +26,46 @@ Channel make_channel(const LinkKind& kind, const Plan& plan) {
     channel.heard.push_back(use != nullptr && use->message && population.type->receive);
   }
   return channel;
+}
+
+/// A hash of which components the plan starts with.
+std::uint64_t cast_of(const Population& population) {
+  std::uint64_t hash = population.size();
+  for (const std::string& id : population.ids) hash = hash_bytes(id, hash);
+  return hash;
+}
+
+/// Gives each founder the parameters that the plan has changed since it was `planned`, and each clone those
+/// that have changed to one value for all founders. The others keep what inputs may have made of them.
+void take_new_parameters(Pool& pool, const Value& planned) {
+  const Value wanted = pool.population->models->save();
+  if (wanted == planned) return;
+  const auto changed = [&](std::size_t founder, const std::string& name) -> const Value* {
+    const Value* now = wanted.items()[founder].find(name);
+    const Value* before = planned.items()[founder].find(name);
+    return now == nullptr || (before != nullptr && *before == *now) ? nullptr : now;
+  };
+  std::vector<Field> for_clones;
+  for (const Field& field : wanted.items().front().fields()) {
+    bool by_all = true;
+    for (std::size_t founder = 0; by_all && founder < pool.founders; ++founder) {
+      const Value* now = changed(founder, field.name);
+      by_all = now != nullptr && *now == field.value;
+    }
+    if (by_all) for_clones.push_back(field);
+  }
+  const Value shared = Value::record(std::move(for_clones));
+  for (const Resident& resident : pool.roll.residents) {
+    if (resident.slot == no_slot) continue;
+    const Value held = pool.models->get(resident.index);
+    std::vector<Field> fields(held.fields().begin(), held.fields().end());
+    for (Field& field : fields) {
+      const Value* now =
+          resident.number < pool.founders ? changed(resident.number, field.name) : shared.find(field.name);
+      if (now != nullptr) field.value = *now;
+    }
+    pool.models->set(resident.index, Value::record(std::move(fields)));
+  }
 }
 
 }  // namespace
@@ -196,8 +238,11 @@ Value World::save() const {
   std::vector<Value> saved_pools;
   saved_pools.reserve(pools.size());
   for (const Pool& pool : pools) {
-    saved_pools.push_back(Value::record(
-        {{"models", pool.models->save()}, {"states", pool.states->save()}, {"roll", to_value(pool.roll)}}));
+    saved_pools.push_back(Value::record({{"models", pool.models->save()},
+                                         {"states", pool.states->save()},
+                                         {"roll", to_value(pool.roll)},
+                                         {"cast", cast_of(*pool.population)},
+                                         {"planned", pool.population->models->save()}}));
   }
   std::vector<Value> saved_channels;
   saved_channels.reserve(channels.size());
@@ -238,6 +283,14 @@ void World::restore(const Value& saved) {
     pools[i].states->restore(pool.at("states"));
     pools[i].shown->copy_all(*pools[i].states);
     assign(pools[i].roll, pool.at("roll"));
+    const Value* planned = pool.find("planned");
+    if (planned == nullptr) continue;
+    if (pool.at("cast") != Value(cast_of(*pools[i].population)) ||
+        planned->items().size() != pools[i].founders) {
+      throw Error(fmt::format("the saved state has other components `{}`", pools[i].population->name),
+                  "their number, ids and order must stay as they were");
+    }
+    take_new_parameters(pools[i], *planned);
   }
   for (std::size_t i = 0; i < channels.size(); ++i) {
     const Value& from = saved.at("channels").items()[i];

@@ -29,7 +29,9 @@ std::string system_message() { return std::generic_category().message(errno); }
 Checkpoint read_checkpoint(const std::string& path) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
-  std::ifstream file(path, std::ios::binary);
+  // To open a named pipe would wait for a writer.
+  std::ifstream file;
+  if (!error) file.open(path, std::ios::binary);
   if (error || !file)
     throw InputError({{path}, "cannot read the file: " + (error ? error.message() : system_message())});
   const std::string head = first_line(file);
