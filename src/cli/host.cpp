@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <fstream>
-#include <iostream>
 
 #include "console.hpp"
 #include "simweft/core/json.hpp"
@@ -54,6 +54,18 @@ bool relay(const RemoteHelm& helm, const std::string& command, bool as_json) {
   return !refused;
 }
 
+/// The next line of standard input. It stops reading at a length that the run would refuse anyway.
+std::optional<std::string> read_command() {
+  constexpr std::size_t longest = 2 << 20;
+  constexpr std::string_view byte_order_mark = "\ufeff";
+  std::string line;
+  int next = 0;
+  while (line.size() < longest && (next = std::getchar()) != EOF && next != '\n' && next != '\r')
+    line += static_cast<char>(next);
+  if (line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
+  return next == EOF && line.empty() ? std::nullopt : std::optional(line);
+}
+
 Exit attach_host(const Arguments& arguments) {
   std::optional<RemoteHelm> helm;
   Problems problems;
@@ -68,9 +80,10 @@ Exit attach_host(const Arguments& arguments) {
   // A person can try again after a refusal, but a script's later commands count on the earlier ones.
   const bool typed = ::isatty(STDIN_FILENO) != 0;
   if (typed) relay(*helm, "status", as_json);
-  for (std::string line;;) {
+  for (;;) {
     if (typed) std::fputs("host> ", stderr);
-    if (!std::getline(std::cin, line) || trimmed(line) == "quit") return finished;
+    const std::string line = read_command().value_or("quit");
+    if (trimmed(line) == "quit") return finished;
     if (trimmed(line).empty() || trimmed(line).starts_with('#')) continue;
     if (!relay(*helm, line, as_json) && !typed) return bad_input;
   }

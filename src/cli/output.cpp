@@ -22,10 +22,12 @@ namespace fs = std::filesystem;
 std::optional<std::string> replaced_hash(const std::optional<std::string>& path) {
   std::error_code ignored;
   if (!path || !fs::is_regular_file(*path, ignored) || fs::is_empty(*path, ignored)) return std::nullopt;
-  std::string start(16, 0);
+  std::string start(32, 0);
   std::ifstream file(*path, std::ios::binary);
   file.read(start.data(), std::ssize(start));
   if (start.starts_with("SQLite format 3")) refuse_to_replace(*path, "a database");
+  if (start.starts_with("Simweft checkpoint ")) refuse_to_replace(*path, "a checkpoint");
+  if (start.starts_with("Simweft journal ")) refuse_to_replace(*path, "a journal");
   if (path->ends_with(".toml")) refuse_to_replace(*path, "a scenario");
   return file.is_open() ? std::optional(hash_files({&*path, 1}).front().hash) : std::nullopt;
 }
@@ -45,8 +47,13 @@ void write_whole(const std::optional<std::string>& path, const Write& write) {
   std::ofstream file(draft, std::ios::binary);
   if (!file) throw InputError({{*path}, "cannot write the file: " + std::generic_category().message(errno)});
   try {
-    write(file);
-    file.close();
+    try {
+      write(file);
+      file.close();
+    } catch (const Error&) {
+      // A writer that met a full disk knows neither the file's name nor the cause.
+      if (file) throw;
+    }
     if (!file) throw Error(fmt::format("cannot write {}: {}", *path, std::generic_category().message(errno)));
     if (!in_place) fs::rename(draft, *path);
   } catch (...) {
