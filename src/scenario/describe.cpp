@@ -31,6 +31,10 @@ std::string describe_models(std::span<const std::string> plugins, std::span<cons
   add_builtin_models(registry);
   Problems problems;
   for (const std::string& plugin : plugins) {
+    if (std::error_code ignored; !std::filesystem::is_regular_file(plugin, ignored)) {
+      problems.add({"--plugin"}, "there is no file " + in_quotes(plugin));
+      continue;
+    }
     problems.attempt({"--plugin"}, [&] { registry.load_plugin(std::filesystem::absolute(plugin)); });
   }
   problems.throw_if_any();

@@ -56,8 +56,9 @@ class Replacer {
       problems_.mute(at);
       return std::nullopt;
     }
-    if (std::ranges::count(open_, name) != 0 || open_.size() > max_value_depth) {
-      problems_.add(at, fmt::format("the parameter `{}` is defined by itself", name));
+    if (const bool loops = std::ranges::count(open_, name) != 0; loops || open_.size() > max_value_depth) {
+      problems_.add(at, loops ? fmt::format("the parameter `{}` is defined by itself", name)
+                              : fmt::format("parameters use each other more than {} deep", max_value_depth));
       problems_.throw_if_any();
     }
     Setting value = *parameter;

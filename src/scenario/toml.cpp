@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include <algorithm>
 #include <sstream>
 
 namespace simweft {
@@ -56,6 +57,31 @@ std::string syntax_hint(std::string_view description) {
   return {};
 }
 
+/// The position just past the string that opens at `start`.
+std::size_t end_of_string(std::string_view text, std::size_t start) {
+  const char quote = text[start];
+  const std::string closing(text.substr(start, 3) == std::string(3, quote) ? 3 : 1, quote);
+  std::size_t at = start + closing.size();
+  while (at < text.size() && !text.substr(at).starts_with(closing))
+    at += quote == '"' && text[at] == '\\' ? 2 : 1;
+  return std::min(text.find_first_not_of(quote, at), text.size());
+}
+
+/// toml++ limits nested values but not dotted keys, and a long one overflows its stack.
+void check_dotted_keys(std::string_view text, const std::string& file) {
+  int dots = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const char c = text[at];
+    if (c == '\n' || c == ',' || c == '=') dots = 0;
+    if (c == '.' && ++dots > max_value_depth) {
+      const auto line = static_cast<std::uint32_t>(std::ranges::count(text.substr(0, at), '\n') + 1);
+      throw InputError(
+          {{file, line}, fmt::format("tables and lists nest more than {} deep", max_value_depth)});
+    }
+    at = c == '#' ? text.find('\n', at) : c == '"' || c == '\'' ? end_of_string(text, at) : at + 1;
+  }
+}
+
 /// A table whose one key is `value`, or nothing if the text is not exactly one value.
 std::optional<toml::table> parse_alone(std::string_view text) {
   try {
@@ -70,6 +96,7 @@ std::optional<toml::table> parse_alone(std::string_view text) {
 
 Setting parse_toml(std::string_view text, const std::string& file) {
   const auto place = [&](toml::source_position at) { return Location{file, at.line, at.column}; };
+  check_dotted_keys(text, file);
   try {
     return setting_of(toml::parse(text), place);
   } catch (const toml::parse_error& error) {

@@ -98,6 +98,9 @@ std::string Archive::read(std::string_view name) const {
     throw Error(fmt::format("the FMU has no {}", name),
                 "it must lie at the top of the archive, in no folder");
   }
+  if (entry->size > most_read_bytes) {
+    throw Error(fmt::format("the FMU's {} is larger than the limit of {} MiB", name, most_read_bytes >> 20));
+  }
   std::string content;
   stream(*entry, [&](std::string_view block) { content += block; });
   return content;

@@ -15,6 +15,8 @@ namespace simweft::fmu {
 class Archive {
  public:
   static constexpr std::uint64_t most_bytes = std::uint64_t{4} << 30;
+  /// Of an entry that is read into memory.
+  static constexpr std::uint64_t most_read_bytes = 512 << 20;
   static constexpr std::int64_t most_entries = 200'000;
 
   /// Refuses an archive that is past a limit, or has an entry whose path leads out of it.
