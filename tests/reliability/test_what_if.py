@@ -1,0 +1,40 @@
+"""A change between a checkpoint and its continuation takes effect, is refused or is named."""
+
+import shutil
+
+import pytest
+from conftest import ROOT
+
+
+@pytest.fixture
+def market(simweft):
+    shutil.copytree(ROOT / "examples/market", simweft.folder, dirs_exist_ok=True)
+    simweft("run", "scenario.toml", "--until", "5 d", "--checkpoint", "c")
+    return ["run", "scenario.toml", "--resume", "c"]
+
+
+def test_components_take_a_new_parameter(simweft, market):
+    # Demand that does not vary is met in full, once the stocks have settled.
+    assert simweft.json(*market)["measures"]["missed"] > 500
+    calm = simweft.json(*market, "--set", "variation=0")["measures"]["missed"]
+    assert calm == simweft.json(*market, "--set", "variation=0", "--until", "50 d")["measures"]["missed"]
+    assert calm < 500
+
+
+def test_clones_take_a_new_parameter(simweft):
+    run = ["run", ROOT / "examples/plant/scenario.toml"]
+    simweft(*run, "--until", "20 d", "--checkpoint", "c")
+    short = simweft.json(*run, "--set", "generations=6")["measures"]
+    assert short != simweft.json(*run)["measures"]
+    assert simweft.json(*run, "--set", "generations=6", "--resume", "c")["measures"] == short
+
+
+def test_other_components_are_refused(simweft, market):
+    simweft.write("traders.csv", (simweft.folder / "traders.csv").read_text() + "shop5,0,0,0,1,1\n")
+    assert "other components `trader`" in simweft.refuses(*market)
+
+
+def test_a_changed_file_is_named(simweft, market):
+    assert "changed" not in simweft(*market).stderr
+    simweft.write("routes.csv", (simweft.folder / "routes.csv").read_text() + "farm1,shop4\n")
+    assert "routes.csv is new or has changed" in simweft(*market).stderr
