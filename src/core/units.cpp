@@ -152,8 +152,9 @@ class Catalogue {
   ut_unit* unit(std::string_view name) {
     if (const auto known = units_.find(name); known != units_.end()) return known->second.get();
     constexpr std::size_t longest = 200;
-    Unit parsed(name.empty() || name.size() > longest || name.find('\0') != std::string_view::npos ||
-                        has_stray_number(name)
+    // UDUNITS would stop at a NUL, and copy a line break to standard output.
+    const bool has_break = name.find_first_of(std::string_view{"\0\n", 2}) != std::string_view::npos;
+    Unit parsed(name.empty() || name.size() > longest || has_break || has_stray_number(name)
                     ? nullptr
                     : ut_parse(system_.get(), without_aliases(name).c_str(), UT_UTF8));
     if (!parsed) {

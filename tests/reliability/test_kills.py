@@ -141,10 +141,10 @@ def test_a_full_disk_leaves_the_previous_output(simweft, earlier, command):
 
 
 @pytest.mark.parametrize("command", [("export", "s.db"), ("report", "s.db"), ("graph", "s.toml")])
-def test_an_output_never_replaces_results(simweft, earlier, command):
-    simweft("run", "s.toml", "-o", "other.db")
-    before = (simweft.folder / "other.db").read_bytes()
-    os.symlink("other.db", simweft.folder / "link")
-    for name in ("other.db", "link"):
-        assert "holds runs" in simweft.refuses(*command, "-o", name)
-    assert (simweft.folder / "other.db").read_bytes() == before
+def test_an_output_never_replaces_a_checkpoint(simweft, earlier, command):
+    simweft("run", "s.toml", "--checkpoint", "c")
+    before = (simweft.folder / "c").read_bytes()
+    os.symlink("c", simweft.folder / "link")
+    for name in ("c", "link"):
+        assert "a checkpoint" in simweft.refuses(*command, "-o", name)
+    assert (simweft.folder / "c").read_bytes() == before

@@ -44,6 +44,7 @@ def refusal(simweft):
             check=False,
         )
         assert done.returncode == 2, done.stderr[:1000]
+        assert done.stdout == ""
         return done.stderr
 
     return refuse
@@ -59,6 +60,7 @@ SCENARIOS = {
     "date": ("run.start = 2262-01-01\n" + SOURCE, "2261"),
     "time": (SOURCE.replace("1 s", "107000 d"), "292 years"),
     "unit": (EQUATIONS + f'states.x = {{ start = 1, unit = "{"m*" * 100}m" }}', "unit"),
+    "unit with a line break": (EQUATIONS + 'states.x = { start = 1, unit = "m\\n" }', "unknown unit"),
     "expression": (EQUATIONS + f'states.x = {{ start = 1, rate = "{"x+" * 10_000}x" }}', "too long"),
     "names": (EQUATIONS + lines("states.x{i}.start = 1", 2001), "2000 names"),
     "components": (NETWORK + "components.c.count = 2_000_001", "limit of 2000000"),

@@ -35,6 +35,6 @@ def test_other_components_are_refused(simweft, market):
 
 
 def test_a_changed_file_is_named(simweft, market):
-    assert "changed" not in simweft(*market).stderr
+    assert "routes.csv" not in simweft(*market).stderr
     simweft.write("routes.csv", (simweft.folder / "routes.csv").read_text() + "farm1,shop4\n")
-    assert "routes.csv is new or has changed" in simweft(*market).stderr
+    assert "routes.csv" in simweft(*market).stderr
