@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import TIMEOUT_S
+from conftest import ROOT, TIMEOUT_S
 
 # It notes its own id and its helper's. At the request that `fate` numbers, counted over all its runs, it
 # kills the process that `fate` names: Simweft, which is its parent, itself, or the guard beside it.
@@ -142,7 +142,7 @@ def test_a_full_disk_leaves_the_previous_output(simweft, earlier, command):
 
 @pytest.mark.parametrize("command", [("export", "s.db"), ("report", "s.db"), ("graph", "s.toml")])
 def test_an_output_never_replaces_a_checkpoint(simweft, earlier, command):
-    simweft("run", "s.toml", "--checkpoint", "c")
+    simweft("run", ROOT / "examples/plant/scenario.toml", "--checkpoint", "c")
     before = (simweft.folder / "c").read_bytes()
     os.symlink("c", simweft.folder / "link")
     for name in ("c", "link"):
