@@ -15,7 +15,7 @@ class Bus::Impl {
  public:
   Impl(CouplingScheme& scheme, Monitor& monitor, BusOptions options)
       : system_(scheme, monitor, options.max_microsteps) {
-    system_.gate = options.gate;
+    system_.gate = std::move(options.gate);
     if (options.ranks != nullptr) {
       controller_ = std::make_unique<bus::RankController>(system_, *options.ranks, options.carrier);
     } else {
@@ -159,7 +159,7 @@ class Bus::Impl {
     for (bus::StationId id = 0; id < system_.wiring.size(); ++id) {
       const bus::Station& station = system_.stations[id];
       if (whole) outcome.undelivered += station.inbox().size();
-      outcome.wall_seconds[system_.wiring.position(id)] = std::min(station.busy(), elapsed_) / 1.0s;
+      outcome.wall_seconds[system_.wiring.position(id)] = std::chrono::duration<double>(std::min(station.busy(), elapsed_)).count();
     }
     return outcome;
   }
@@ -174,7 +174,7 @@ class Bus::Impl {
 };
 
 Bus::Bus(CouplingScheme& scheme, Monitor& monitor, BusOptions options)
-    : impl_(std::make_unique<Impl>(scheme, monitor, options)) {}
+    : impl_(std::make_unique<Impl>(scheme, monitor, std::move(options))) {}
 
 Bus::~Bus() = default;
 

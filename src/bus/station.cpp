@@ -128,7 +128,7 @@ void Station::enter_loop(Tag tag, Outbox& outbox) const {
   const std::string& name = wiring_->participant(id_).name;
   std::vector<std::string> names = simulator_->active_models();
   for (std::string& model : names) {
-    if (model != name && !model.starts_with(name + ".")) model = model.empty() ? name : name + "." + model;
+    if (model != name && !model.starts_with(name + ".")) model.insert(0, model.empty() ? name : name + ".");
   }
   if (names.empty()) names.push_back(name);
   outbox.entries.push_back({tag, id_, 0, Entry::What::looping, to_value(names)});

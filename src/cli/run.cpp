@@ -47,6 +47,7 @@ class RunProgress {
 void print_run_json(const Run::Stored& stored) {
   const Outcome& outcome = stored.result.outcome;
   std::vector<Field> measures;
+  measures.reserve(stored.result.measures.size());
   for (const Measured& measure : stored.result.measures)
     measures.push_back({measure.name, or_none(measure.value)});
   std::vector<Field> fields{{"status", std::string(to_string(outcome.status))},
@@ -67,6 +68,7 @@ void print_run_text(const Run::Stored& stored, const std::string& path) {
   if (outcome.undelivered != 0) fmt::print(", {} undelivered", outcome.undelivered);
   fmt::print("{}\n", outcome.status == Status::finished ? ", digest " + outcome.digest : "");
   std::vector<std::vector<std::string>> rows;
+  rows.reserve(stored.result.measures.size());
   for (const Measured& measure : stored.result.measures) {
     rows.push_back(
         {"", measure.name, readable(or_none(measure.value)) + (measure.value ? " " + measure.unit : "")});

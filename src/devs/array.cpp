@@ -9,8 +9,9 @@
 namespace simweft::detail {
 
 void* reallocate(void* memory, std::size_t size) {
-  memory = std::realloc(memory, size);
-  if (memory == nullptr) throw std::bad_alloc();
+  void* const moved = std::realloc(memory, size);
+  if (moved == nullptr) throw std::bad_alloc();
+  memory = moved;
   constexpr std::size_t large = 4 << 20;
   if (size >= large) {
     const std::size_t offset =

@@ -131,7 +131,8 @@ class Decoder {
   Value read_array(const Layout& layout, std::span<const Field> earlier) {
     const Layout& element = *layout.base;
     const std::size_t count = read_length(layout, earlier);
-    if (element.least_bytes == 0 ? (empty_elements_ += count * element.weight) > max_empty_elements
+    if (element.least_bytes == 0) empty_elements_ += count * element.weight;
+    if (element.least_bytes == 0 ? empty_elements_ > max_empty_elements
                                  : count > left() / element.least_bytes)
       throw Error(fmt::format("{} elements cannot be in the {} bytes that are left", count, left()));
     if (layout.content != Layout::Content::list && layout.content != Layout::Content::optional) {

@@ -10,7 +10,8 @@ namespace {
 constexpr std::int64_t saved_format = 1;
 constexpr std::size_t active_shown = 8;
 
-const Plan& within_limits(const Plan& plan) {
+const Plan& within_limits(const Plan* given) {
+  const Plan& plan = *given;
   if (plan.size() <= plan.max_components) return plan;
   throw Error(
       fmt::format("the network starts with more than its limit of {} components", plan.max_components),
@@ -23,7 +24,7 @@ bool is_multiple(Time time, Duration period) { return period > Duration{} && tim
 
 Engine::Engine(const Plan& plan, const Random& random, std::string name)
     : name_(std::move(name)),
-      world_(within_limits(plan), random),
+      world_(within_limits(&plan), random),
       history_(world_, outbox_),
       linker_(world_, history_),
       outputs_(world_, outbox_),
