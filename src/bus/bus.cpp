@@ -159,7 +159,8 @@ class Bus::Impl {
     for (bus::StationId id = 0; id < system_.wiring.size(); ++id) {
       const bus::Station& station = system_.stations[id];
       if (whole) outcome.undelivered += station.inbox().size();
-      outcome.wall_seconds[system_.wiring.position(id)] = std::chrono::duration<double>(std::min(station.busy(), elapsed_)).count();
+      outcome.wall_seconds[system_.wiring.position(id)] =
+          std::chrono::duration<double>(std::min(station.busy(), elapsed_)).count();
     }
     return outcome;
   }

@@ -62,7 +62,8 @@ class AnalysisProgress {
 
 std::string shell_word(const std::string& text) {
   const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-+./=:,").find(static_cast<char>(c)) != std::string_view::npos;
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+./=:,").find(static_cast<char>(c)) != std::string_view::npos;
   };
   if (std::ranges::all_of(text, plain)) return text;
   std::string word = "'";

@@ -40,7 +40,8 @@ void sort_by_place(std::vector<Locator::Spot>& spots) {
       if (high[axis] == low[axis]) continue;
       const auto step =
           static_cast<std::size_t>((spot.at[axis] - low[axis]) / (high[axis] - low[axis]) * (side - 0.5));
-      for (int bit = 0; bit < bits; ++bit) code |= (step >> bit & 1) << (2 * static_cast<std::size_t>(bit) + axis);
+      for (int bit = 0; bit < bits; ++bit)
+        code |= (step >> bit & 1) << (2 * static_cast<std::size_t>(bit) + axis);
     }
     return code;
   };

@@ -1,4 +1,6 @@
-"""A simulator for the tests of reports, in the process protocol: one side marches on the other and loses men."""
+"""A simulator for the tests of reports, in the process protocol: one side marches on the other and loses
+men.
+"""
 
 import json
 import random

@@ -1,5 +1,7 @@
 #include "fake_rti.hpp"
 
+#include <gtest/gtest.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
@@ -50,7 +52,7 @@ struct FakeFederation {
   std::vector<FakeFederate*> gathering;
   std::set<FakeFederate*> late;
 
-  void broadcast(const FakeFederate* from, Handle subject, Event event) {
+  void broadcast(const FakeFederate* from, Handle subject, const Event& event) {
     for (FakeFederate& to : federates) {
       if (&to == from || !to.subscribed.contains(subject)) continue;
       Event copy = event;
@@ -113,7 +115,13 @@ class FakeLink final : public hla::RtiLink {
   explicit FakeLink(FakeRti::Server& server) : server_(server) {}
   FakeLink(const FakeLink&) = delete;
   FakeLink& operator=(const FakeLink&) = delete;
-  ~FakeLink() override { resign(); }
+  ~FakeLink() override {
+    try {
+      resign();
+    } catch (...) {
+      ADD_FAILURE() << "a federate could not resign";
+    }
+  }
 
   void join(const hla::Joining& joining) override {
     name_ = joining.federate;
@@ -285,7 +293,7 @@ class FakeLink final : public hla::RtiLink {
     if (time && (!self_->lookahead ||
                  std::get<std::int64_t>(*time) < self_->request.value_or(self_->time) + *self_->lookahead))
       throw Error("the timestamp is too early");
-    if (!server_.dead) federation_->broadcast(self_, subject, std::move(event));
+    if (!server_.dead) federation_->broadcast(self_, subject, event);
   }
 
   void transmit(Call& call, Handle subject, const Event& event) {

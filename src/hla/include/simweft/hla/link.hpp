@@ -80,7 +80,8 @@ struct Joining {
   TimeType time_type = TimeType::integer64;
   /// Whether to destroy first a federation of that name in which nobody is left.
   bool afresh = false;
-  /// Whether what this federate sends with a time goes in timestamp order even where the FOM says receive order.
+  /// Whether what this federate sends with a time goes in timestamp order even where the FOM says receive
+  /// order.
   bool orders_by_time = false;
 };
 
