@@ -142,7 +142,7 @@ class Suite:
         if not self.given.rti:
             raise MissingError("--rti")
         scenario = HERE.parent / "examples/wargame/scenario.toml"
-        (own,) = self.best([*self.ours("federates"), scenario, self.given.rti])
+        (own,) = self.best([*self.ours("federates"), scenario, "1500 s", self.given.rti])
         plain = min(own["plain_tar_s"], own["plain_nmr_s"])
         yield at_most(
             f"wargame as federates: {own['run_s']:.2f} s against {plain:.2f} s by hand",

@@ -53,7 +53,7 @@ for line in sys.stdin:
 )python";
 
 /// The model's record, if the map only renames fields of `formal`. For any other map it is `any`.
-Type model_record(Type formal, const Setting& map, bool publishing) {
+Type model_record(const Type& formal, const Setting& map, bool publishing) {
   Type renamed = formal;
   for (const Setting& line : map.children) {
     if (line.single.kind() != Kind::string) return {};

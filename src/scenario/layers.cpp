@@ -90,7 +90,7 @@ void join(Setting& list, Setting layer) {
 template <class Condition>
 std::size_t remove_links(Setting& root, Condition condition) {
   Setting* links = find_entry(root, "links");
-  return links == nullptr ? 0 : std::erase_if(links->children, condition);
+  return links == nullptr ? 0 : std::erase_if(links->children, std::move(condition));
 }
 
 void remove_named(Setting& root, const std::string& name) {

@@ -88,7 +88,8 @@ class Replacer {
   }
 
   void spend(const Setting& setting, std::size_t amount) {
-    if ((replaced_ += amount) <= most_replaced) return;
+    replaced_ += amount;
+    if (replaced_ <= most_replaced) return;
     throw InputError({setting.at, fmt::format("the parameters expand to over {} values", most_replaced)});
   }
 

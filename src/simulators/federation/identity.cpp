@@ -67,7 +67,8 @@ std::string timestamp_tag(Time time) {
 
 std::optional<Duration> timestamp_of(std::string_view tag) {
   std::uint32_t stamp = 0;
-  if (tag.size() < 8 || std::from_chars(tag.data(), tag.data() + 8, stamp, 16).ptr != tag.data() + 8)
+  const std::string_view digits = tag.substr(0, 8);
+  if (digits.size() < 8 || std::from_chars(digits.begin(), digits.end(), stamp, 16).ptr != digits.end())
     return std::nullopt;
   return Duration::rounded((stamp >> 1) / units_an_hour * hour_ns);
 }

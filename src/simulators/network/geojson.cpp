@@ -101,7 +101,7 @@ std::vector<Feature> read_features(const std::string& path, const std::string& e
     simdjson::ondemand::parser parser;
     simdjson::ondemand::document document = parser.iterate(text);
     for (simdjson::ondemand::value item : document["features"].get_array()) {
-      at = cursor.advance(item.raw_json_token().data());
+      at = cursor.advance(item.raw_json_token().begin());
       const Value feature = parse_json(item.get_object().value().raw_json().value());
       const Value properties = member_or_none(feature, "properties");
       features.push_back({at, member_or_none(feature, "id"),

@@ -9,7 +9,7 @@ namespace {
 
 /// The length of the operand at the start of a range, which ends where something binds more loosely than `+`.
 template <class Iterator>
-std::size_t operand_length(Iterator first, Iterator last, char open, char close) {
+std::size_t operand_length(const Iterator& first, const Iterator& last, char open, char close) {
   Iterator at = first;
   for (int depth = 0; at != last; ++at) {
     depth += (*at == open ? 1 : 0) - (*at == close ? 1 : 0);

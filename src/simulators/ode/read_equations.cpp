@@ -295,6 +295,7 @@ class Reader {
     }
 
     std::vector<const Expression*> users;
+    users.reserve(result.rates.size());
     for (const Expression& rate : result.rates) users.push_back(&rate);
     result.for_rates = needed_by(users);
     for (const std::size_t i : result.for_rates) users.push_back(&result.formulas[i].value);

@@ -20,7 +20,7 @@ std::optional<std::string> bundled_program(std::string_view name) {
   // The library lies in lib/, or one deeper in a folder such as lib/x86_64-linux-gnu/.
   for (int depth = 0; depth < 2; ++depth) {
     folder = folder.parent_path();
-    const std::filesystem::path program = folder / "bin" / name;
+    std::string program = folder / "bin" / name;
     if (::access(program.c_str(), X_OK) == 0) return program;
   }
   return std::nullopt;

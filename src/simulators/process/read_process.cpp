@@ -50,7 +50,7 @@ std::optional<std::string> search_path(const Command& command) {
   const char* path = given != command.environment.end() ? given->second.c_str() : std::getenv("PATH");
   std::istringstream folders(path == nullptr ? "/usr/local/bin:/usr/bin:/bin" : path);
   for (std::string folder; std::getline(folders, folder, ':');) {
-    const fs::path candidate = fs::path(command.folder) / folder / name;
+    fs::path candidate = fs::path(command.folder) / folder / name;
     if (is_executable(candidate)) return candidate;
   }
   return bundled_program(name);
