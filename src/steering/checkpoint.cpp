@@ -15,6 +15,7 @@ namespace {
 // The file is a line with the format, a line with the hash of the rest, and one encoded Value.
 constexpr std::string_view checkpoint_name = "Simweft checkpoint ";
 constexpr std::string_view checkpoint_format = "1";
+constexpr std::uintmax_t max_checkpoint_bytes = std::uintmax_t{4} << 30;
 
 std::string first_line(std::istream& file) {
   std::string line(64, '\0');
@@ -44,6 +45,8 @@ Checkpoint read_checkpoint(const std::string& path) {
                                   in_quotes(format), checkpoint_format),
                       "use a newer Simweft"});
   }
+  if (size > max_checkpoint_bytes)
+    throw InputError({{path}, "the checkpoint is larger than the limit of 4 GiB"});
   const std::string hash = first_line(file);
   std::string body(file ? size - std::min<std::uintmax_t>(size, file.tellg()) : 0, '\0');
   if (!file.read(body.data(), std::ssize(body)) || to_hex(hash_bytes(body)) != hash) {
@@ -78,6 +81,9 @@ void write_checkpoint(const std::string& path, const Checkpoint& checkpoint) {
   encode(body, to_value(checkpoint));
   const std::string head =
       fmt::format("{}{}\n{}\n", checkpoint_name, checkpoint_format, to_hex(hash_bytes(body)));
+
+  if (head.size() + body.size() > max_checkpoint_bytes)
+    throw Error(fmt::format("cannot write {}: it would be larger than the limit of 4 GiB", path));
 
   const std::string draft = fmt::format("{}.{}.part", path, ::gettid());
   const auto close = [](std::FILE* open) { std::fclose(open); };

@@ -227,6 +227,8 @@ def test_a_wrong_checkpoint_is_refused(simweft, shop):
     for damaged in damages:
         (simweft.folder / "bad").write_bytes(damaged)
         assert "bad: the checkpoint is damaged" in simweft.refuses("run", "s.toml", "--resume", "bad")
+    os.truncate(simweft.folder / "bad", 5 << 30)
+    assert "limit of 4 GiB" in simweft.refuses("run", "s.toml", "--resume", "bad")
     assert "not a checkpoint" in simweft.refuses("run", "s.toml", "--resume", "s.db")
     assert "would be replaced" in simweft.refuses("run", "s.toml", "--checkpoint", "s.db")
     assert "random streams" in simweft.refuses("run", "s.toml", "--resume", "c", "--seed", 1)
