@@ -34,7 +34,7 @@ void append_string(std::string& out, std::string_view text) {
   out += '"';
   const auto is_plain = [](unsigned char c) { return c >= 0x20 && c != '"' && c != '\\'; };
   const auto plain = static_cast<std::size_t>(std::ranges::find_if_not(text, is_plain) - text.begin());
-  out.append(text.data(), plain);
+  out.append(text.substr(0, plain));
   for (const char c : text.substr(plain)) {
     if (c == '"' || c == '\\') {
       out += {'\\', c};
