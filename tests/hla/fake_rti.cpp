@@ -287,7 +287,7 @@ class FakeLink final : public hla::RtiLink {
     if (!server_.dead) self_->events.push_back(std::move(event));
   }
 
-  void pass_on(Handle subject, Event event) {
+  void pass_on(Handle subject, const Event& event) {
     if (!self_->published.contains(subject)) throw Error("the class is not published");
     const auto& time = event.payload.time;
     if (time && (!self_->lookahead ||
