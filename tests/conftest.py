@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-TIMEOUT_S = 120
+# The sanitizers' unoptimised builds run tens of times slower.
+TIMEOUT_S = 1800 if "sanitize" in os.environ.get("SIMWEFT", "") else 120
 
 
 class Program:
@@ -79,8 +80,10 @@ def simweft(simweft_path, tmp_path):
 
 
 @pytest.fixture
-def mpirun(simweft):
+def mpirun(simweft, monkeypatch):
     """Starts a command with --mpi on some ranks."""
+    # Open MPI leaks in modules that it has unloaded, which no suppression can name.
+    monkeypatch.setenv("LSAN_OPTIONS", "detect_leaks=0")
     if not shutil.which("mpirun") or not (simweft.path.parent.parent / "lib/libsimweft-mpi.so").exists():
         pytest.skip("this build has no MPI")
 
