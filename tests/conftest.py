@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+SANITIZED = "/build/sanitize" in os.environ.get("SIMWEFT", "")
 # The sanitizers' unoptimised builds run tens of times slower.
-TIMEOUT_S = 1800 if "sanitize" in os.environ.get("SIMWEFT", "") else 120
+TIMEOUT_S = 1800 if SANITIZED else 120
 
 
 class Program:

@@ -6,9 +6,12 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
+from conftest import SANITIZED
 from fmpy import simulate_fmu
 from fmus import fmu, run, series
 from scenarios import link
+
+pytestmark = pytest.mark.skipif(SANITIZED, reason="Python cannot load a library built with a sanitizer")
 
 TANK = """
 from pathlib import Path
