@@ -119,14 +119,17 @@ class Assembly {
 
   void check_use(std::uint32_t position) {
     if (!runs_here(parts_.scheme.participants()[position].rank)) return;
-    std::vector<bool> used(parts_.scheme.participants()[position].simulator->ports().outputs.size());
+    const Simulator& simulator = *parts_.scheme.participants()[position].simulator;
+    std::vector<bool> read(simulator.ports().outputs.size());
+    std::vector<bool> used(read.size());
     for (std::uint32_t port = 0; port < used.size(); ++port) {
       const Endpoint output{position, port};
-      used[port] =
-          linked_.contains(output) || parts_.measures->reads(output) || parts_.recorder->names(output);
+      read[port] = linked_.contains(output) || parts_.measures->reads(output);
+      used[port] = read[port] || parts_.recorder->names(output);
     }
-    used = formal::model_use(*parts_.scheme.participants()[position].simulator, used);
-    made_[position]->blueprint->check_use(setup_of(*made_[position]), used, problems_);
+    const SimulatorPlan& made = *made_[position];
+    made.blueprint->check_use(setup_of(made), formal::model_use(simulator, used), problems_);
+    made.blueprint->check_readers(setup_of(made), formal::model_use(simulator, read), problems_);
   }
 
   RunParts& parts_;

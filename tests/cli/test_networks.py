@@ -267,3 +267,29 @@ def test_a_long_history_is_thinned_unless_it_is_asked_for(simweft):
 
     assert last_times("") == ([108, 106, 104, 102, 100, 99], True)
     assert last_times("history = true") == ([108, 107, 106, 105, 104, 103], False)
+
+
+def test_nothing_reads_a_history_that_would_be_thinned(simweft):
+    cells = sites(
+        "grid = [1000, 1], params.rate = 0.001, rows = ["
+        + ",".join(f"{{ column = {i}, row = 0, value = 1 }}" for i in range(0, 1000, 2))
+        + "]"
+    )
+
+    def file(more, port="attributes"):
+        text = network(cells, '{ kind = "near", grid = 4 }', more, "108 s")
+        return simweft.write("s.toml", f'{text}[record]\nports = []\n[measures]\ntold.count = "n.{port}"\n')
+
+    said = simweft.refuses("run", file(""))
+    assert "`n.attributes` is measured or linked" in said
+    assert "history = true" in said
+    assert simweft.json("run", file("history = true"))["measures"] == {"told": 109 * 1000}
+    # These links have no attributes, so none of their events is left out.
+    assert simweft.json("run", file("", "links"))["measures"] == {"told": 999}
+
+
+@pytest.mark.parametrize("port", ["attributes", "links"])
+def test_no_link_carries_a_history_that_would_be_thinned(simweft, port):
+    text = network('components.firm = { model = "net.Trader" }', more='[simulators.sink]\nkind = "devs"')
+    text += f'model = "std.Sink"\n[[links]]\nfrom = "n.{port}"\nto = "sink.in"\n'
+    assert f"`n.{port}` is measured or linked" in simweft.refuses("check", simweft.write("s.toml", text))

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "reading.hpp"
 #include "simweft/bus/monitor.hpp"
 #include "simweft/network/network.hpp"
@@ -54,19 +56,39 @@ class NetworkSimulator final : public Simulator {
 
 class NetworkBlueprint final : public Blueprint {
  public:
-  NetworkBlueprint(network::Plan plan, Location at) : plan_(std::move(plan)), at_(std::move(at)) {}
+  NetworkBlueprint(network::Plan plan, const Section& section)
+      : plan_(std::move(plan)), connect_at_(section.at("connect")), history_at_(section.at("history")) {}
 
   std::unique_ptr<Simulator> create(const RunSetup& setup) const override {
     std::unique_ptr<Simulator> simulator;
     Problems problems;
-    problems.attempt(at_, [&] { simulator = std::make_unique<NetworkSimulator>(plan_, setup); });
+    problems.attempt(connect_at_, [&] { simulator = std::make_unique<NetworkSimulator>(plan_, setup); });
     problems.throw_if_any();
     return simulator;
   }
 
+  // To stop thinning here instead would let a measure change the run's messages and digest.
+  void check_readers(const RunSetup& setup, const std::vector<bool>& read,
+                     Problems& problems) const override {
+    if (plan_.thin_history_after == 0) return;
+    const auto refuse_if_read = [&](network::OwnOutput output) {
+      if (!read[plan_.port(output)]) return;
+      problems.add(
+          history_at_,
+          fmt::format("`{}.{}` is measured or linked, but by default it leaves out changes after the "
+                      "first {}",
+                      setup.name, to_value(output).text(), changes_in_full),
+          R"(set history = true for every change, or a period such as history = "1 d")");
+    };
+    refuse_if_read(network::OwnOutput::attributes);
+    if (std::ranges::any_of(plan_.kinds, [](const network::LinkKind& kind) { return bool(kind.end); }))
+      refuse_if_read(network::OwnOutput::links);
+  }
+
  private:
   network::Plan plan_;
-  Location at_;
+  Location connect_at_;
+  Location history_at_;
 };
 
 void read_network_limit(Section& section, std::string_view key, std::size_t most, std::size_t& limit) {
@@ -117,7 +139,7 @@ std::unique_ptr<Blueprint> read_network(Section& section, InputFiles& files, con
   network::read_inputs(inputs, reading);
   network::read_outputs(outputs, reading);
   if (problems.size() != before) return nullptr;
-  return std::make_unique<NetworkBlueprint>(std::move(plan), section.at("connect"));
+  return std::make_unique<NetworkBlueprint>(std::move(plan), section);
 }
 
 }  // namespace simweft

@@ -44,6 +44,9 @@ class Blueprint {
   /// measures it or names it for recording.
   virtual void check_use(const RunSetup& /*setup*/, const std::vector<bool>& /*used*/,
                          Problems& /*problems*/) const {}
+  /// The same for the ports that are linked or measured, and so must send all that they stand for.
+  virtual void check_readers(const RunSetup& /*setup*/, const std::vector<bool>& /*read*/,
+                             Problems& /*problems*/) const {}
 };
 
 /// Finds the files that a scenario names, and keeps their list so that results can hold their hashes.
