@@ -24,8 +24,8 @@ void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) {
   } catch (const InputError& error) {
     nb::list problems;
     for (const auto& [at, message, hint] : error.problems())
-      problems.append(nb::make_tuple(to_str(at.file), at.line, at.line == 0 ? 0 : at.column, to_str(message),
-                                     to_str(hint)));
+      problems.append(nb::make_tuple(to_str(at.file.str()), at.line, at.line == 0 ? 0 : at.column,
+                                     to_str(message), to_str(hint)));
     raise("InputError", to_str(error.what()), problems);
   } catch (const Error& error) {
     raise("Error", to_str(error.what()));

@@ -14,7 +14,7 @@ std::optional<std::string> InputFiles::find(const Setting& setting, Problems& pr
   if (!given) return std::nullopt;
   const fs::path name = given->text();
   const bool from_file = setting.at.line != 0;
-  fs::path path = (from_file ? fs::path(setting.at.file).parent_path() : fs::path(folder_)) / name;
+  fs::path path = (from_file ? fs::path(setting.at.file.str()).parent_path() : fs::path(folder_)) / name;
   std::error_code ignored;
   if (!from_file && fs::exists(name, ignored)) {
     if (fs::exists(path, ignored) && !fs::equivalent(name, path, ignored)) {

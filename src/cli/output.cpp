@@ -1,12 +1,11 @@
 #include "output.hpp"
 
-#include <fmt/format.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+
+#include "simweft/core/whole_file.hpp"
 
 namespace simweft::cli {
 namespace {
@@ -39,27 +38,7 @@ void spare_inputs(const std::string& path, const std::string& hash, const Proven
 
 void write_whole(const std::optional<std::string>& path, const Write& write) {
   if (!path) return write(std::cout);
-  std::error_code ignored;
-  // A device, a pipe or a link is written through; renaming would replace the thing itself.
-  const fs::file_status present = fs::symlink_status(*path, ignored);
-  const bool in_place = fs::exists(present) && !fs::is_regular_file(present);
-  const std::string draft = in_place ? *path : fmt::format("{}.{}.part", *path, ::getpid());
-  std::ofstream file(draft, std::ios::binary);
-  if (!file) throw InputError({{*path}, "cannot write the file: " + std::generic_category().message(errno)});
-  try {
-    try {
-      write(file);
-      file.close();
-    } catch (const Error&) {
-      // A writer that met a full disk knows neither the file's name nor the cause.
-      if (file) throw;
-    }
-    if (!file) throw Error(fmt::format("cannot write {}: {}", *path, std::generic_category().message(errno)));
-    if (!in_place) fs::rename(draft, *path);
-  } catch (...) {
-    if (!in_place) fs::remove(draft, ignored);
-    throw;
-  }
+  write_whole_file(*path, write);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 
 std::string with_place(const Problem& problem) {
   const Location& at = problem.at;
-  std::string text = at.file;
+  std::string text = at.file.str();
   if (at.line != 0) text += fmt::format(":{}", at.line);
   if (at.line != 0 && at.column != 0) text += fmt::format(":{}", at.column);
   return text.empty() ? problem.message : text + ": " + problem.message;
@@ -23,8 +23,12 @@ std::string with_hint(const std::string& message, const std::string& hint) {
 }
 
 std::string as_lines(const std::vector<Problem>& problems) {
+  constexpr std::size_t most_listed = 100;
   std::string text;
-  for (const Problem& problem : problems) text += (text.empty() ? "" : "\n") + to_string(problem);
+  for (const Problem& problem : std::span(problems).first(std::min(problems.size(), most_listed))) {
+    text += (text.empty() ? "" : "\n") + to_string(problem);
+  }
+  if (problems.size() > most_listed) text += fmt::format("\nand {} more", problems.size() - most_listed);
   return text;
 }
 
@@ -51,6 +55,15 @@ std::size_t distance(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
+
+std::shared_ptr<const std::string> FileName::share(std::string text) {
+  return std::make_shared<const std::string>(std::move(text));
+}
+
+const std::string& FileName::str() const {
+  static const std::string none;
+  return text_ ? *text_ : none;
+}
 
 std::string to_string(const Problem& problem) { return with_hint(with_place(problem), problem.hint); }
 

@@ -50,7 +50,7 @@ Value read_single(const Value& value, const Type& type) {
   }
   const Amount amount = parse_amount(text);
   if (amount.unit.empty()) return conform(amount.number, type);
-  return conform(unit_conversion(amount.unit, type.unit.empty() ? "1" : type.unit)(amount.number), type);
+  return conform(convert_amount(amount.number, amount.unit, type.unit.empty() ? "1" : type.unit), type);
 }
 
 }  // namespace

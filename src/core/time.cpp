@@ -21,8 +21,9 @@ struct TimeUnit {
 };
 
 constexpr std::int64_t second = 1'000'000'000;
-constexpr std::array<TimeUnit, 7> time_units{
-    {{86'400 * second, {"d", "day", "days"}},
+constexpr std::array<TimeUnit, 8> time_units{
+    {{604'800 * second, {"wk", "week", "weeks", "wks"}},
+     {86'400 * second, {"d", "day", "days"}},
      {3'600 * second, {"h", "hour", "hours", "hr", "hrs"}},
      {60 * second, {"min", "minute", "minutes", "mins"}},
      {second, {"s", "second", "seconds", "sec", "secs"}},
@@ -31,7 +32,8 @@ constexpr std::array<TimeUnit, 7> time_units{
      {1, {"ns", "nanosecond", "nanoseconds"}}}};
 
 constexpr const char* too_long = "a time is past the limit of 292 years";
-constexpr const char* duration_hint = R"(write a number and one of ns, us, ms, s, min, h, d, as in "1.5 h")";
+constexpr const char* duration_hint =
+    R"(write a number and one of ns, us, ms, s, min, h, d, wk, as in "1.5 h")";
 
 __extension__ using Wide = __int128;
 
@@ -73,6 +75,19 @@ bool take_decimal(std::string_view& text, Decimal& number) {
   return any;
 }
 
+/// The months in a calendar unit, or 0 for any other.
+int months_in(std::string_view unit) {
+  constexpr auto years = std::to_array<std::string_view>({"y", "yr", "yrs", "year", "years", "a"});
+  if (std::ranges::count(years, unit) > 0) return 12;
+  return unit == "mo" || unit == "month" || unit == "months" ? 1 : 0;
+}
+
+double count_months(const Decimal& number, std::string_view unit) {
+  const double digits = static_cast<double>(number.digits) * months_in(unit);
+  const double scale = std::pow(10.0, static_cast<double>(std::abs(number.exponent)));
+  return number.exponent < 0 ? digits / scale : digits * scale;
+}
+
 }  // namespace
 
 void Duration::overflow() { throw Error(too_long); }
@@ -96,6 +111,12 @@ Duration parse_duration(std::string_view text) {
   }
   const auto* unit = std::ranges::find_if(
       time_units, [&](const TimeUnit& candidate) { return std::ranges::count(candidate.names, rest) > 0; });
+  if (months_in(rest) != 0) {
+    constexpr double days_a_month = 365.2425 / 12;
+    throw Error(in_quotes(text) + " has no fixed length, since months and years vary",
+                fmt::format(R"(write it in days: "{:g} d" on average)",
+                            std::round(count_months(number, rest) * days_a_month)));
+  }
   if (unit == time_units.end()) throw Error(in_quotes(text) + " is not a duration", duration_hint);
 
   Wide ns = number.digits * unit->ns;
@@ -107,6 +128,23 @@ Duration parse_duration(std::string_view text) {
   return Duration::from_ns(static_cast<std::int64_t>(negative ? -ns : ns));
 }
 
+std::optional<std::chrono::months> parse_months(std::string_view text) {
+  std::string_view rest = trimmed(text);
+  Decimal number;
+  if (!take_decimal(rest, number) || months_in(trimmed(rest)) == 0) return std::nullopt;
+  const double count = count_months(number, trimmed(rest));
+  if (count != std::floor(count)) return std::nullopt;
+  if (count > 292 * 12) throw Error(fmt::format("{}: {}", too_long, in_quotes(text)));
+  return std::chrono::months(static_cast<int>(count));
+}
+
+Duration calendar_span(Date start, std::chrono::months count) {
+  const auto first = std::chrono::floor<std::chrono::days>(start);
+  std::chrono::year_month_day last = std::chrono::year_month_day(first) + count;
+  if (!last.ok()) last = last.year() / last.month() / std::chrono::last;
+  return std::chrono::sys_days(last) - first;
+}
+
 std::string to_string(Duration span) {
   if (span.is_never()) return "never";
   const std::int64_t ns = span.ns();
@@ -116,7 +154,9 @@ std::string to_string(Duration span) {
     text.erase(text.find_last_not_of('0') + 1);
     return text + " s";
   }
-  const auto* unit = std::ranges::find_if(time_units, [&](const TimeUnit& u) { return ns % u.ns == 0; });
+  // Weeks are read, but days are easier to compare.
+  const auto* unit = std::find_if(time_units.begin() + 1, time_units.end(),
+                                  [&](const TimeUnit& u) { return ns % u.ns == 0; });
   return fmt::format("{} {}", ns / unit->ns, unit->names[0]);
 }
 

@@ -164,18 +164,35 @@ class Catalogue {
     return units_.emplace(name, std::move(parsed)).first->second.get();
   }
 
+  bool is_level_and_power(std::string_view level, std::string_view power) {
+    return same_dimension(unit(level), unit("dBm")) && same_dimension(unit(power), unit("W"));
+  }
+
+  double convert(double number, std::string_view from, std::string_view to) {
+    if (!conversions_.contains({unit(from), unit(to)})) {
+      if (is_level_and_power(from, to)) {
+        return conversion("mW", to)(std::pow(10, conversion(from, "dBm")(number) / 10));
+      }
+      if (is_level_and_power(to, from)) {
+        if (!(number > 0)) throw Error("only a power above zero has a level in decibels");
+        return conversion("dBm", to)(10 * std::log10(conversion(from, "mW")(number)));
+      }
+    }
+    return conversion(from, to)(number);
+  }
+
   UnitConversion conversion(std::string_view from, std::string_view to) {
     const auto key = std::pair(unit(from), unit(to));
     if (const auto known = conversions_.find(key); known != conversions_.end()) return known->second;
     if (!same_dimension(key.first, key.second)) {
-      throw Error(fmt::format("{} is not {}", dimension(from), dimension(to)));
+      throw Error(fmt::format("{} is not {}", dimension(from), dimension(to)), level_hint(from, to));
     }
     const std::unique_ptr<cv_converter, Release<cv_free>> converter(ut_get_converter(key.first, key.second));
-    const auto convert = [&](double number) { return cv_convert_double(converter.get(), number); };
+    const auto apply = [&](double number) { return cv_convert_double(converter.get(), number); };
     constexpr double far = 0x1p40;
-    const double offset = convert(0);
-    const double factor = (convert(far) - offset) / far;
-    if (!(std::abs(convert(1) - offset - factor) <= 1e-9 * std::abs(factor))) {
+    const double offset = apply(0);
+    const double factor = (apply(far) - offset) / far;
+    if (!(std::abs(apply(1) - offset - factor) <= 1e-9 * std::abs(factor))) {
       throw Error(fmt::format("{} does not turn into {} by a factor", from, to), "use an `expression`");
     }
     UnitConversion result{factor, 1, short_decimal(offset).value_or(offset)};
@@ -211,6 +228,12 @@ class Catalogue {
     return ratio && ut_is_dimensionless(ratio.get()) != 0;
   }
 
+  std::string level_hint(std::string_view from, std::string_view to) {
+    if (is_level_and_power(from, to)) return "no factor joins them: x dBm are 10^(x / 10 - 3) W";
+    if (is_level_and_power(to, from)) return "no factor joins them: x W are 10 * log10(x) + 30 dBm";
+    return {};
+  }
+
   std::string dimension(std::string_view name) {
     for (const auto& [example, words] : dimension_names) {
       if (same_dimension(unit(name), unit(example))) return std::string(words);
@@ -231,6 +254,10 @@ void check_unit(std::string_view unit) {
 
 UnitConversion unit_conversion(std::string_view from, std::string_view to) {
   return Catalogue::use([&](Catalogue& catalogue) { return catalogue.conversion(from, to); });
+}
+
+double convert_amount(double number, std::string_view from, std::string_view to) {
+  return Catalogue::use([&](Catalogue& catalogue) { return catalogue.convert(number, from, to); });
 }
 
 std::string unit_times_seconds(std::string_view unit) { return fmt::format("({}).s", unit); }

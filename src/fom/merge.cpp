@@ -9,7 +9,7 @@ namespace simweft::fom {
 namespace {
 
 std::string where(const Location& at) {
-  return at.file.empty() ? "the standard" : fmt::format("{}:{}", at.file, at.line);
+  return at.file.empty() ? "the standard" : fmt::format("{}:{}", at.file.str(), at.line);
 }
 
 /// Descriptions may differ, as long as the bytes and their meaning are the same.

@@ -31,6 +31,7 @@ Setting setting_of(const toml::node& node, const Place& place, int depth = 0) {
   }
   if (const auto* table = node.as_table()) {
     setting.form = Setting::Form::table;
+    setting.children.reserve(table->size());
     for (const auto& [key, value] : *table) {
       Setting& entry = setting.children.emplace_back(setting_of(value, place, depth + 1));
       entry.key = key.str();
@@ -38,6 +39,7 @@ Setting setting_of(const toml::node& node, const Place& place, int depth = 0) {
     }
   } else if (const auto* list = node.as_array()) {
     setting.form = Setting::Form::list;
+    setting.children.reserve(list->size());
     for (const toml::node& item : *list) setting.children.push_back(setting_of(item, place, depth + 1));
   } else {
     setting.single = single_of(node);
@@ -95,7 +97,8 @@ std::optional<toml::table> parse_alone(std::string_view text) {
 }  // namespace
 
 Setting parse_toml(std::string_view text, const std::string& file) {
-  const auto place = [&](toml::source_position at) { return Location{file, at.line, at.column}; };
+  const FileName name = file;
+  const auto place = [&](toml::source_position at) { return Location{name, at.line, at.column}; };
   check_dotted_keys(text, file);
   try {
     return setting_of(toml::parse(text), place);

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <filesystem>
 #include <fstream>
 
 #include "simweft/core/encoding.hpp"
+#include "simweft/core/whole_file.hpp"
 
 namespace simweft {
 namespace {
@@ -85,19 +85,7 @@ void write_checkpoint(const std::string& path, const Checkpoint& checkpoint) {
   if (head.size() + body.size() > max_checkpoint_bytes)
     throw Error(fmt::format("cannot write {}: it would be larger than the limit of 4 GiB", path));
 
-  const std::string draft = fmt::format("{}.{}.part", path, ::gettid());
-  const auto close = [](std::FILE* open) { std::fclose(open); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(draft.c_str(), "wbe"), close);
-  const auto put = [&](const std::string& bytes) {
-    return std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1;
-  };
-  if (file && put(head) && put(body) && std::fflush(file.get()) == 0 && ::fsync(::fileno(file.get())) == 0 &&
-      std::rename(draft.c_str(), path.c_str()) == 0) {
-    return;
-  }
-  const std::string why = system_message();
-  std::remove(draft.c_str());
-  throw Error(fmt::format("cannot write {}: {}", path, why));
+  write_whole_file(path, [&](std::ostream& file) { file << head << body; });
 }
 
 }  // namespace simweft

@@ -72,7 +72,7 @@ double as_double(const CellAmount& amount) {
 Value read_number(const CellAmount& amount, const Type& type, bool unit_in_cell) {
   const std::string_view to = type.unit.empty() && unit_in_cell ? std::string_view("1") : type.unit;
   if (!amount.unit.empty() && !to.empty() && amount.unit != to) {
-    return conform(unit_conversion(amount.unit, to)(as_double(amount)), type);
+    return conform(convert_amount(as_double(amount), amount.unit, to), type);
   }
   if (type.kind != Kind::real) {
     if (const auto whole = read_exactly<std::int64_t>(amount.number)) return conform(*whole, type);

@@ -40,7 +40,7 @@ void find_modules(const Setting& entry, InputFiles& files, Problems& problems,
     return;
   }
   const fs::path folder =
-      entry.at.line == 0 ? fs::path(files.folder()) : fs::path(entry.at.file).parent_path();
+      entry.at.line == 0 ? fs::path(files.folder()) : fs::path(entry.at.file.str()).parent_path();
   std::set<std::string> found;
   std::error_code absent;
   for (const auto& file : fs::directory_iterator(fs::path(".") / folder / written.parent_path(), absent)) {

@@ -162,7 +162,7 @@ class PopulationReader {
     const auto [earlier, is_new] = census_.ids.emplace(id, at);
     if (is_new) return;
     throw Error("duplicate id " + in_quotes(id),
-                fmt::format("it is also at {}:{}", earlier->second.file, earlier->second.line));
+                fmt::format("it is also at {}:{}", earlier->second.file.str(), earlier->second.line));
   }
 
   void check_not_reserved(const std::string& id, std::size_t index) const {

@@ -16,6 +16,9 @@ inline void take(std::string_view& in, Value& value) { value = decode(in); }
 inline void put(std::string& out, const std::string& text) { encode(out, text); }
 inline void take(std::string_view& in, std::string& text) { text = decode(in).text(); }
 
+inline void put(std::string& out, const FileName& file) { put(out, file.str()); }
+inline void take(std::string_view& in, FileName& file) { file = decode(in).text(); }
+
 template <class T>
 concept Plain = std::has_unique_object_representations_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T>;
 

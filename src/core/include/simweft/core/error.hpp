@@ -1,7 +1,9 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <exception>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -13,9 +15,30 @@
 
 namespace simweft {
 
+/// The name of a file, or of another origin such as "--set". Copies share its text, since every value of a
+/// scenario has a place.
+class FileName {
+ public:
+  FileName() = default;
+  template <std::convertible_to<std::string> Text>
+  FileName(const Text& text) : text_(share(text)) {}
+
+  const std::string& str() const;
+  operator const std::string&() const { return str(); }
+  bool empty() const { return str().empty(); }
+
+  friend bool operator==(const FileName& a, const FileName& b) { return a.str() == b.str(); }
+  friend auto operator<=>(const FileName& a, const FileName& b) { return a.str() <=> b.str(); }
+
+ private:
+  static std::shared_ptr<const std::string> share(std::string text);
+
+  std::shared_ptr<const std::string> text_;
+};
+
 /// A place in a user's input. Lines and columns count from 1, and are 0 where they do not apply.
 struct Location {
-  std::string file;
+  FileName file;
   std::uint32_t line = 0;
   std::uint32_t column = 0;
 
@@ -51,7 +74,7 @@ class Error : public std::exception {
   std::string text_;
 };
 
-/// Bad input, found before anything ran.
+/// Bad input, found before anything ran. Its text lists the first 100 problems and counts the rest.
 class InputError : public Error {
  public:
   explicit InputError(Problem problem);

@@ -44,7 +44,8 @@ struct Literal {
 template <Literal Unit>
 struct Quantity {
   constexpr Quantity(double number = 0) : value(number) {}
-  constexpr operator double() const { return value; }
+  /// References, so that a constant one binds to the arguments of `std::min<double>` and its like.
+  constexpr operator const double&() const { return value; }
   constexpr operator double&() { return value; }
 
   double value;

@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -115,11 +116,18 @@ inline constexpr Tag never_tag{never, 0};
 /// A date and time of day in UTC, between the years 1678 and 2261.
 using Date = std::chrono::sys_time<std::chrono::nanoseconds>;
 
-/// Reads "0.1 s", "5min", "1e3 ms" or "never" as an exact decimal, in ns, us, ms, s, min, h or d (or their
-/// names in full). Throws an Error for anything else, and for a fraction of a nanosecond.
+/// Reads "0.1 s", "5min", "1e3 ms" or "never" as an exact decimal, in ns, us, ms, s, min, h, d or wk (or
+/// their names in full). Throws an Error for anything else, and for a fraction of a nanosecond.
 Duration parse_duration(std::string_view text);
 
-/// Exact, in the largest unit that leaves a whole number: "90 min", "1.5 s". parse_duration reads it back.
+/// Reads "30 years", "1.5 y" or "6 months", if `text` is a whole number of calendar months.
+std::optional<std::chrono::months> parse_months(std::string_view text);
+/// The span from `start` to the same day and time so many months later, or to the last day of a shorter
+/// month.
+Duration calendar_span(Date start, std::chrono::months count);
+
+/// Exact, in the largest unit up to days that leaves a whole number: "90 min", "1.5 s". parse_duration reads
+/// it back.
 std::string to_string(Duration span);
 /// "5 s", or "5 s, microstep 2".
 std::string to_string(Tag tag);

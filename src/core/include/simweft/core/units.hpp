@@ -23,6 +23,10 @@ void check_unit(std::string_view unit);
 /// Safe on any thread, and quick for a pair that was asked for before.
 UnitConversion unit_conversion(std::string_view from, std::string_view to);
 
+/// One amount in another unit. Unlike a UnitConversion, it also turns a level in dBm or dBW into a power, and
+/// back.
+double convert_amount(double number, std::string_view from, std::string_view to);
+
 /// The unit of a quantity in `unit` once it is integrated over seconds: "m3/s" gives a unit equal to "m3".
 std::string unit_times_seconds(std::string_view unit);
 
