@@ -7,15 +7,9 @@
 namespace simweft::continuous {
 namespace {
 
-constexpr Duration rapid_gap = 100ns;
-/// Shorter gaps grow and shrink with the solver's own error, so they do not end a series of shrinking ones.
-constexpr Duration noisy_gap = 10us;
-/// One longer gap that is far shorter than the one before is a pulse, and no sign of an end.
-constexpr Duration pulse_gap = 1ms;
 /// A guard that turns is checked at most this often in the rest of a step, since it may be mere noise.
 constexpr double most_turns = 4096;
 constexpr double first_way = 1e3;
-constexpr std::uint32_t max_rapid_events = 10'000;
 
 bool differ(double a, double b) { return (a > 0) != (b > 0); }
 
@@ -67,38 +61,21 @@ Time narrow(Time low, Time high, std::span<double> at_low, std::span<double> at_
   return high;
 }
 
-/// Returns whether the guard's events are closing in on a point in time.
-bool note_event(Guards::Guard& guard, Time time) {
-  const Duration gap = guard.event.is_never() ? Duration{} : time - guard.event;
-  const bool grew = gap >= guard.gap && gap > noisy_gap;
-  if (grew) guard.first_gap = gap;
-  guard.shrunk = grew ? 0 : guard.shrunk + 1;
-  guard.arrival = guard.slope;
-  guard.event = time;
-  guard.gap = gap;
-  return gap < guard.first_gap / 100 && (guard.shrunk > 1 || gap < pulse_gap);
-}
-
 }  // namespace
 
-void Guards::restart(Time time, std::span<const double> values, bool at_stop) {
-  if (crossed && at_stop) {
-    rapid_events = time - last_event <= rapid_gap ? rapid_events + 1 : 0;
-    last_event = time;
-    if (rapid_events > max_rapid_events) {
-      throw Error("events follow each other without end, nanoseconds apart",
-                  "give the switch a dead band, or let the motion come to rest");
-    }
+bool Guards::touch(Time time, std::span<const double> values) const {
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    if (list[i].barrier.touches(time, values[i])) return true;
   }
+  return false;
+}
+
+void Guards::restart(Time time, std::span<const double> values, std::span<const double> slopes,
+                     std::span<const double> former_slopes) {
   list.resize(values.size());
   for (std::size_t i = 0; i < list.size(); ++i) {
     Guard& guard = list[i];
-    if (guard.crossed && at_stop && note_event(guard, time)) {
-      guard.bound = guard.former_peak + 2 * std::abs(values[i]);
-    } else if (guard.event != time) {
-      guard.bound = 0;
-    }
-    if (differ(guard.value, values[i])) guard.bound = 0;
+    guard.barrier.restart({time, values[i], slopes[i], former_slopes[i], guard.slope != 0});
     guard.value = values[i];
     guard.slope = guard.bend = 0;
   }
@@ -122,21 +99,11 @@ Time Guards::check(Time checked, Time limit, const Evaluate& evaluate, std::span
     Guard& guard = list[i];
     guard.crossed = differ(guard.value, after[i]);
     const double slope = (after[i] - guard.value) / way;
-    // It went straight on through zero, where a bounce would have turned it back.
-    if (!has_slopes && guard.gap > noisy_gap && slope / guard.arrival > 0.5) guard.bound = 0;
     guard.bend = has_slopes ? 2 * std::abs(slope - guard.slope) / (way + last_way) : 0;
     guard.slope = slope;
     guard.value = after[i];
-    if (guard.crossed) {
-      guard.former_peak = std::exchange(guard.peak, 0);
-      guard.bound = 0;
-    }
-    guard.peak = std::max(guard.peak, std::abs(guard.value));
-    // The next event was too small to be seen, and a ball would now fall through its floor.
-    if (guard.bound > 0 && std::abs(guard.value) > guard.bound) {
-      throw Error("events come ever faster, and would never get past this time",
-                  "let the motion come to rest once it is small enough");
-    }
+    if (guard.crossed) guard.barrier.cross(time, before[i], after[i]);
+    guard.barrier.follow(after[i]);
   }
   has_slopes = true;
   last_way = way;

@@ -10,6 +10,8 @@
 #include <cmath>
 #include <utility>
 
+#include "probes.hpp"
+
 namespace simweft::continuous {
 namespace {
 
@@ -108,12 +110,11 @@ int Integrator::evaluate(double time, N_Vector state, N_Vector rates, void* self
 void Integrator::step(System& system) {
   system_ = &system;
   not_finite_.reset();
-  double reached = 0;
-  const int flag = CVode(cvode_.get(), first_span_, vector_.get(), &reached, CV_ONE_STEP);
+  const int flag = CVode(cvode_.get(), first_span_, vector_.get(), &reached_, CV_ONE_STEP);
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
   if (flag < 0) fail(flag);
-  const bool at_end = flag == CV_TSTOP_RETURN || reached >= span_.seconds();
-  reach_ = origin_ + (at_end ? span_ : Duration::from_ns(static_cast<std::int64_t>(reached * 1e9)));
+  const bool at_end = flag == CV_TSTOP_RETURN || reached_ >= span_.seconds();
+  reach_ = origin_ + (at_end ? span_ : Duration::from_ns(static_cast<std::int64_t>(reached_ * 1e9)));
 }
 
 void Integrator::fail(int flag) const {
@@ -122,8 +123,12 @@ void Integrator::fail(int flag) const {
                 "look for a division by zero, a root of a negative number, or growth without bound");
   }
   if (flag == CV_TOO_MUCH_ACC) throw Error("the solver cannot reach the tolerance", "raise `tolerance`");
-  throw Error("the solver found no step that is accurate enough",
-              "the solution may grow without bound here, or a rate may jump to and fro");
+  refuse_sliding();
+  throw Error("the solver found no step that is accurate enough", "the solution may grow without bound here");
+}
+
+void Integrator::refuse_sliding() const {
+  continuous::refuse_sliding(*system_, origin_seconds_ + reached_, {NV_DATA_S(vector_), states_});
 }
 
 void Integrator::interpolate(Time time, std::span<double> state) {

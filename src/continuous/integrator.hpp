@@ -24,6 +24,9 @@ class Integrator {
   /// Throws an Error if the step fails, or what the system threw.
   void step(System& system);
 
+  /// Throws an Error if that is why the latest steps were so short.
+  void refuse_sliding() const;
+
   /// The last nanosecond that the steps have covered.
   Time reach() const { return reach_; }
   /// `time` lies within the latest step.
@@ -50,6 +53,8 @@ class Integrator {
   /// The length of the way from the origin to the end.
   Duration span_;
   Time reach_;
+  /// Where the latest step ended, in seconds from the origin.
+  double reached_ = 0;
 
   System* system_ = nullptr;
   std::exception_ptr thrown_;

@@ -6,15 +6,19 @@
 
 #include "guards.hpp"
 #include "integrator.hpp"
+#include "probes.hpp"
 
 namespace simweft::continuous {
 namespace {
 
 /// The most steps between two stops, so that a run stays responsive.
 constexpr int steps_per_stop = 1000;
-/// A solver that covers less than `least_progress` in this many steps would never finish.
+/// A solver that covers less than `least_progress` in this many steps, or restarts at crossings, would never
+/// finish. Below `slow_progress` it looks for a cause.
 constexpr std::uint64_t progress_steps = 100'000;
+constexpr std::uint64_t progress_events = 10'000;
 constexpr Duration least_progress = 1ms;
+constexpr Duration slow_progress = 1s;
 
 }  // namespace
 
@@ -34,9 +38,12 @@ struct Progress {
   Point previous;
   Point stop;
   Guards guards;
+  std::uint64_t events = 0;
+  Time event_milestone;
   /// The message and the hint of an error that is yet to be thrown.
   std::optional<std::pair<std::string, std::string>> failure;
-  SIMWEFT_FIELDS(setup, origin, end, steps, milestone, previous, stop, guards, failure)
+  SIMWEFT_FIELDS(setup, origin, end, steps, milestone, previous, stop, guards, events, event_milestone,
+                 failure)
 };
 
 class Solver::Impl : public Progress {
@@ -47,14 +54,12 @@ class Solver::Impl : public Progress {
     if (!std::ranges::all_of(state, [](double x) { return std::isfinite(x); })) {
       throw Error("a state is not a finite number");
     }
-    const bool at_stop = time == stop.time;
-    origin = {time, {state.begin(), state.end()}};
+    if (time == stop.time && guards.crossed) count_event(system, time, state);
     end = last;
+    restart_guards(system, time, state);
+    origin = {time, {state.begin(), state.end()}};
     previous = stop = origin;
     failure.reset();
-    scratch_.resize(setup.guards);
-    if (setup.guards > 0) system.guards(time.seconds(), origin.state, scratch_);
-    guards.restart(time, scratch_, at_stop);
     begin_at_origin();
   }
 
@@ -70,6 +75,8 @@ class Solver::Impl : public Progress {
       integrator_->interpolate(stop.time, stop.state);
     } catch (const Error& error) {
       failure = {error.message(), error.hint()};
+      // An input may yet come on the way there.
+      if (setup.interruptible && stop.time > previous.time) integrator_->interpolate(stop.time, stop.state);
       stop.time = std::max(stop.time, previous.time + 1ns);
       guards.forget_crossings();
     }
@@ -78,7 +85,7 @@ class Solver::Impl : public Progress {
 
   std::span<const double> state_at(System& system, Time time) {
     if (time == previous.time) return previous.state;
-    if (time == stop.time || failure) return stop.state;
+    if (time == stop.time) return stop.state;
     if (!catch_up(system)) {
       integrator_->restart(previous.time, previous.state, end);
       while (integrator_->reach() < time) integrator_->step(system);
@@ -89,6 +96,35 @@ class Solver::Impl : public Progress {
   }
 
  private:
+  void count_event(System& system, Time time, std::span<const double> state) {
+    if (++events % progress_events != 0) return;
+    const Duration progress = time - std::exchange(event_milestone, time);
+    if (progress < slow_progress) refuse_sliding(system, time.seconds(), state);
+    if (progress >= least_progress) return;
+    throw Error("events follow each other without end, nanoseconds apart",
+                "give the switch a dead band, or let the motion come to rest");
+  }
+
+  void restart_guards(System& system, Time time, std::span<const double> state) {
+    if (setup.guards == 0) return;
+    const double now = time.seconds();
+    std::vector<double> values(setup.guards);
+    std::vector<double> slopes(setup.guards);
+    std::vector<double> former_slopes(setup.guards);
+    system.guards(now, state, values);
+    if (guards.touch(time, values)) {
+      const double reach = std::min(end - time, setup.options.max_step).seconds();
+      former_slopes = slopes = guard_slopes(system, now, state, setup.guards, reach);
+      const Point& former = time == previous.time ? previous : stop;
+      if (former.time == time && former.state.size() == state.size() &&
+          !std::ranges::equal(former.state, state))
+        former_slopes = guard_slopes(system, now, former.state, setup.guards, reach);
+      // An FMU stays where it was last evaluated.
+      system.guards(now, state, values);
+    }
+    guards.restart(time, values, slopes, former_slopes);
+  }
+
   void advance(System& system, Time limit) {
     const auto evaluate = [this, &system](Time time, std::span<double> values) {
       integrator_->interpolate(time, between_);
@@ -100,6 +136,7 @@ class Solver::Impl : public Progress {
       const Time reach = std::min(integrator_->reach(), limit);
       if (reach > stop.time) {
         stop.time = setup.guards > 0 ? guards.check(stop.time, reach, evaluate, scratch_) : reach;
+        refuse_breach(system);
         continue;
       }
       if (stop.time > previous.time && (setup.interruptible || taken >= steps_per_stop)) return;
@@ -107,13 +144,22 @@ class Solver::Impl : public Progress {
     }
   }
 
+  void refuse_breach(System& system) {
+    for (const Guards::Guard& guard : guards.list) {
+      if (!guard.barrier.breached()) continue;
+      integrator_->interpolate(stop.time, between_);
+      refuse_sliding(system, stop.time.seconds(), between_);
+      throw guard.barrier.breach();
+    }
+  }
+
   void step(System& system) {
     integrator_->step(system);
     if (++steps % progress_steps != 0) return;
-    if (integrator_->reach() - std::exchange(milestone, integrator_->reach()) < least_progress) {
-      throw Error("the solver's steps have shrunk to nanoseconds",
-                  "the solution may grow without bound here, or a rate may jump to and fro");
-    }
+    const Duration progress = integrator_->reach() - std::exchange(milestone, integrator_->reach());
+    if (progress < slow_progress) integrator_->refuse_sliding();
+    if (progress >= least_progress) return;
+    throw Error("the solver's steps have shrunk to nanoseconds", "the solution may grow without bound here");
   }
 
   void begin_at(const Point& point) {
@@ -142,8 +188,9 @@ class Solver::Impl : public Progress {
     rewind();
     agrees_ = true;
     if (steps == 0) return true;
+    milestone = origin.time;
     try {
-      for (std::uint64_t i = 0; i < steps; ++i) integrator_->step(system);
+      for (const std::uint64_t taken = std::exchange(steps, 0); steps < taken;) step(system);
       between_.resize(stop.state.size());
       integrator_->interpolate(stop.time, between_);
       agrees_ = between_ == stop.state;

@@ -100,6 +100,14 @@ def test_a_ball_that_never_rests_ends_the_run(simweft, version):
     assert series(simweft, "h", "ball")[-1][0] == pytest.approx(IMPACTS[0] * 1.7 / 0.3, abs=1e-3)
 
 
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_ball_that_hardly_rebounds_does_not_fall_through_its_floor(simweft, version):
+    keys = EXCHANGE + 'params = { trouble = "dull", trouble_from = 0 }'
+    done = run(simweft, fmu("ball", sample(simweft, version), "0.1 s", keys), until="1 s", status=1)
+    assert "ever faster" in done.stderr
+    assert min(height for _, height in series(simweft, "h", "ball")) > -1e-6
+
+
 @pytest.mark.parametrize(("version", "mode"), MODES)
 def test_an_fmu_may_end_its_own_simulation(simweft, version, mode):
     keys = mode + weightless('trouble = "terminate", trouble_from = 2')

@@ -1,9 +1,11 @@
 """Simulators of the kind `ode`, with equations in the scenario."""
 
 import math
+import re
 from itertools import pairwise
 
 import pytest
+from conftest import ROOT
 from scenarios import link, place, problems, scenario
 
 BALL = """
@@ -130,7 +132,7 @@ def test_equations_are_parts_of_a_coupled_model(simweft):
     [
         (BALL, "events come ever faster", 2.55),
         (BALL.replace("h <= 0", "h <= 0 && v < 0"), "without end", 2.55),
-        ('states.x = { start = 2.5, rate = "x > 0 ? -1 : 1" }', "to and fro|without end", 2),
+        ('states.x = { start = 2.5, rate = "x > 0 ? -1 : 1" }', "rate of `x` jumps to and fro", 2),
         ('states.x = { start = 0.4, rate = "x^2" }', "without bound", 2),
         ('states.x = { start = 0, rate = "sqrt(2.5 - t)" }', "without bound", 2),
         (
@@ -193,7 +195,93 @@ def test_a_train_of_pulses_counts_in_full(simweft, width):
     assert last(simweft, "a.x") == pytest.approx(4 * width, abs=1e-7)
 
 
-@pytest.mark.parametrize("restitution", [0.005, 0.05, 0.95])
+@pytest.mark.parametrize("restitution", [1e-5, 0.001, 0.005, 0.05, 0.95])
 def test_no_ball_falls_through_its_floor(simweft, restitution):
     body = BALL.replace("e = 0.7", f"e = {restitution}")
     assert "ever faster" in run(simweft, ode("ball", body), until="20 s", status=1).stderr
+    assert min(height for _, height in sent(simweft, "ball.h")) > -1e-6
+
+
+DULL_BALL = BALL.replace("e = 0.7", "e = 0.001")
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (BALL.replace("e = 0.7", "e = 0"), "carry it on through"),
+        (DULL_BALL.replace("h <= 0", "h < -1000").replace('"100 cm"', "-999"), "ever faster"),
+        (DULL_BALL.replace("h <= 0", "h <= 0.1 * sin(t)").replace("-e * v", "0.1 * cos(t)"), "on through"),
+        (
+            DULL_BALL.replace('"100 cm"', "0").replace('start = 0, rate = "-g', 'start = -1e-4, rate = "-g'),
+            "faster",
+        ),
+        (DULL_BALL.replace("set.v", "set.h = 0, set.v"), "ever faster"),
+        (
+            """
+            states = { h = { start = 1, rate = "u + w" }, w = { start = 0, rate = -9.81 }, u.start = 0 }
+            events.bounce = { when = "h <= 0", set.u = "-0.001 * (u + w) - w" }""",
+            "ever faster",
+        ),
+    ],
+    ids=[
+        "no rebound",
+        "far floor",
+        "moving floor",
+        "from the floor",
+        "put on the floor",
+        "by a change of rate",
+    ],
+)
+@pytest.mark.parametrize("inputs", [False, True])
+def test_no_other_way_to_bounce_hides_the_fall(simweft, body, words, inputs):
+    parts = [ode("ball", "inputs.noise = 0\n" + body, "0.1 s")]
+    if inputs:
+        parts += [ode("u", "states.u = { start = 0, rate = 1 }", "0.1 ms"), link("u.u", "ball.noise")]
+    assert words in run(simweft, *parts, until="0.5 s", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("body", "h"),
+    [
+        # It goes on slowly, as into water.
+        ('events.enter = { when = "h <= 0", set = { v = "v / 1000", g = 0 } }', -0.002),
+        ('events.land = { when = "h <= 0", set = { v = 0, g = 0 } }', 0),
+        (
+            'events.land = { when = "h <= 0", set = { v = 0, g = 0 } }\n'
+            'events.open = { when = "t >= 1.5", set.g = 2 }',
+            -0.25,
+        ),
+        ('events.pierce = { when = "h <= 0", set = { v = 0, h = -1e-6 } }', -1),
+    ],
+)
+def test_a_motion_may_go_on_or_rest_at_a_boundary(simweft, body, h):
+    states = 'states = { h = { start = 1, rate = "v" }, v = { start = 0, rate = "-g" }, g.start = 2 }\n'
+    run(simweft, ode("ball", states + body), until="2 s")
+    assert last(simweft, "ball.h") == pytest.approx(h, abs=1e-5)
+
+
+@pytest.mark.parametrize("way", ["sign(v)", "(v > 0 ? 1 : -1)", "v / abs(v + 1e-300)"])
+def test_dry_friction_in_a_rate_is_named(simweft, way):
+    body = f'states.x = {{ start = 0.25, rate = "v" }}\nstates.v = {{ start = 0, rate = "-x - 0.1 * {way}" }}'
+    errors = run(simweft, ode("block", body), status=1).stderr
+    assert "block at 3.14" in errors and "rate of `v`" in errors and "dry friction" in errors
+
+
+def manual_s_scenario(simweft, name):
+    blocks = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/continuous.md").read_text(), re.DOTALL)
+    return simweft.write("s.toml", next(block for block in blocks if f"[simulators.{name}]" in block))
+
+
+def test_the_manual_s_block_sticks_where_coulomb_s_law_says(simweft):
+    simweft("run", manual_s_scenario(simweft, "block"))
+    # Each half swing takes pi seconds and twice the friction off the amplitude.
+    turns = [(k * math.pi, (-1) ** k * (1.05 - 0.2 * k)) for k in range(1, 6)]
+    assert sent(simweft, "block.stick") == [pytest.approx(turn, abs=1e-6) for turn in turns]
+    assert (last(simweft, "block.x"), last(simweft, "block.v")) == (pytest.approx(-0.05, abs=1e-6), 0)
+
+
+@pytest.mark.parametrize("restitution", [0, 0.001, 0.7])
+def test_the_manual_s_ball_comes_to_rest(simweft, restitution):
+    name = manual_s_scenario(simweft, "landing")
+    simweft("run", name, "--set", f"simulators.landing.params.restitution={restitution}")
+    assert (last(simweft, "landing.h"), last(simweft, "landing.v")) == (pytest.approx(0, abs=1e-8), 0)

@@ -102,8 +102,8 @@ TEST(Hybrid, TakesAnInputAtTheInstantOfItsEvent) {
 }
 
 TEST(Hybrid, NeverFallsThroughTheFloor) {
-  for (const double restitution : {0.05, 0.3, 0.7, 0.95}) {
-    EXPECT_ERROR(impacts({.ball = {restitution}}, 60s), "model.ball", "events");
+  for (const double restitution : {0.0, 1e-7, 1e-3, 0.05, 0.3, 0.7, 0.95}) {
+    EXPECT_ERROR(impacts({.ball = {restitution}}, 60s), "model.ball", "event");
   }
 }
 

@@ -94,10 +94,11 @@ class ModelExchange final : public Stepper, continuous::System {
   }
 
   void restart(Time time) {
-    course_.tape.clear();
-    played_ = 0;
     const Time end = course_.time_event ? std::max(nearest_time(*course_.time_event), time) : never;
     course_.solver->restart(*this, time, course_.state, end);
+    // The tape holds the steps alone, without what the restart itself has asked.
+    course_.tape.clear();
+    played_ = 0;
   }
 
   /// Leaves the FMU at the solver's stop.

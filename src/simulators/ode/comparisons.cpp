@@ -53,6 +53,7 @@ std::vector<std::string> jumps_in(std::string_view text) {
     if (before.ends_with("mod"))
       found.push_back(
           fmt::format("sin({} * ({}) / ({}))", pi, a, first_argument(text.substr(at + a.size() + 2))));
+    if (before.ends_with("sign")) found.emplace_back(a);
     if (before.ends_with("floor") || before.ends_with("ceil"))
       found.push_back(fmt::format("sin({} * ({}))", pi, a));
     if (before.ends_with("round") || before.ends_with("rint"))

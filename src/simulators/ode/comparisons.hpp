@@ -16,7 +16,8 @@ struct Comparison {
 /// Every comparison in a well-formed expression, at any depth.
 std::vector<Comparison> comparisons_in(std::string_view text);
 
-/// For each `mod` and rounding in a well-formed expression, a smooth one that changes its sign at the jumps.
+/// For each `mod`, `sign` and rounding in a well-formed expression, a smooth one that changes its sign at the
+/// jumps.
 std::vector<std::string> jumps_in(std::string_view text);
 
 }  // namespace simweft::ode

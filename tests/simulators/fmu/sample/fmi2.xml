@@ -8,7 +8,7 @@
     <SimpleType name="Trouble">
       <Enumeration>
         <Item name="error" value="1"/><Item name="crash" value="2"/>
-        <Item name="endless" value="3"/><Item name="terminate" value="4"/>
+        <Item name="endless" value="3"/><Item name="terminate" value="4"/><Item name="dull" value="5"/>
       </Enumeration>
     </SimpleType>
   </TypeDefinitions>

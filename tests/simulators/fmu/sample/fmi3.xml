@@ -12,7 +12,7 @@
     <Float64Type name="Height" unit="m"/>
     <EnumerationType name="Trouble">
       <Item name="error" value="1"/><Item name="crash" value="2"/>
-      <Item name="endless" value="3"/><Item name="terminate" value="4"/>
+      <Item name="endless" value="3"/><Item name="terminate" value="4"/><Item name="dull" value="5"/>
     </EnumerationType>
   </TypeDefinitions>
   <ModelVariables>

@@ -32,7 +32,7 @@ enum Variable {
   first_echo,
   matrix = 30
 };
-enum Trouble { fail = 1, crash, endless, terminate };
+enum Trouble { fail = 1, crash, endless, terminate, dull };
 
 struct State {
   Mode mode = instantiated;
@@ -76,7 +76,9 @@ struct Sample : State {
   double pull() const { return number[lift] - number[g]; }
 
   void update() {
-    if (number[h] <= 0 && number[v] < 0) {
+    if (number[h] <= 0 && number[v] < 0 && suffers(dull)) {
+      number[v] *= -0.001;
+    } else if (number[h] <= 0 && number[v] < 0) {
       number[h] = 1e-300;
       number[v] *= -0.7;
     }
