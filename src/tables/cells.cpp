@@ -156,7 +156,8 @@ bool Table::is_missing(std::size_t row, std::size_t column) const {
 }
 
 std::optional<double> Table::number(std::size_t row, std::size_t column) const {
-  return parse_number(text(row, column), decimal_marks_[column]);
+  const auto found = parse_number(text(row, column), decimal_marks_[column]);
+  return found && is_suspect(*found, column) ? std::nullopt : found;
 }
 
 bool Table::looks_numeric(std::size_t row, std::size_t column) const {
@@ -199,6 +200,10 @@ Duration Table::duration(std::size_t row, std::size_t column, Duration unit) con
 Value Table::present_value(std::string_view cell, std::size_t column, const Type& type) const {
   const char decimal = decimal_marks_[column];
   const std::string_view unit = columns_[column].unit;
+  if (type.is_any() || type.is_number()) {
+    const auto found = parse_number(cell, decimal);
+    if (found && is_suspect(*found, column)) throw suspected_mark(*found);
+  }
   switch (type.kind) {
     case Kind::none:
       return read_untyped(cell, decimal);

@@ -60,6 +60,13 @@ TableFormat read_table_format(Section& section) {
     format.date_order = static_cast<DateOrder>(*order);
   }
   format.header_row = section.integer("header_row", 1);
+  if (const Setting* kept = section.get("not_missing")) {
+    for (const Setting& item :
+         kept->form == Setting::Form::list ? std::span(kept->children) : std::span(kept, 1)) {
+      if (const auto number = read_setting(item, {Kind::real}, section.problems()))
+        format.not_missing.push_back(number->number());
+    }
+  }
   const Setting* missing = section.get("missing");
   if (missing == nullptr) return format;
   if (missing->form != Setting::Form::table) {

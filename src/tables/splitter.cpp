@@ -5,6 +5,12 @@
 #include "simweft/core/text.hpp"
 
 namespace simweft::tables {
+namespace {
+
+/// Whether the byte starts a character from U+0300 on. Text without one is composed already.
+bool may_compose(char byte) { return static_cast<unsigned char>(byte) >= 0xcc; }
+
+}  // namespace
 
 Splitter::Splitter(std::string_view text, char separator) : text_(text), separator_(separator) {
   for (const char c : {separator, '\n', '\r'}) ends_cell_[static_cast<unsigned char>(c)] = true;
@@ -25,6 +31,8 @@ bool Splitter::next_row(std::string& cells, std::vector<std::uint32_t>& ends) {
       } else {
         cells += trimmed(take_bare_text());
       }
+      if (std::any_of(cells.begin() + static_cast<std::ptrdiff_t>(start), cells.end(), may_compose))
+        cells.replace(start, std::string::npos, composed(cells.substr(start)));
       ends.push_back(static_cast<std::uint32_t>(cells.size()));
       if (cells.size() > start) filled = ends.size();
     } while (take_separator());

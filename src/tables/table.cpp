@@ -42,8 +42,8 @@ MarkVotes count_votes(const Table& table, std::size_t column) {
 
 }  // namespace
 
-Table::Table(std::string path, const TableFormat& format, std::span<const std::string> expected)
-    : path_(std::move(path)), date_order_(format.date_order) {
+Table::Table(const std::string& path, const TableFormat& format, std::span<const std::string> expected)
+    : path_(path), date_order_(format.date_order), not_missing_(format.not_missing) {
   const std::string text = read_table_text(path_, format.encoding);
   const Layout layout = find_layout(text, format, expected);
   header_line_ = layout.header_line;
@@ -68,6 +68,7 @@ Table::Table(std::string path, const TableFormat& format, std::span<const std::s
   for (const auto& entry : format.missing_by_column) {
     problems.attempt(entry.at, [&] { columns_[column(entry.column)].missing = entry.missing; });
   }
+  survey_marks();
   if (ends_with_total(*this)) {
     problems.add(at(rows() - 1), "this row is a total of those above, and would be read as data",
                  "delete it");
@@ -135,6 +136,21 @@ void Table::settle_decimal_marks(std::optional<char> given, char separator) {
   }
 }
 
+void Table::survey_marks() {
+  surveys_.resize(columns_.size());
+  for (std::size_t row = 0; row < rows(); ++row) {
+    for (std::size_t i = 0, width = rows_[row + 1].first_cell - rows_[row].first_cell; i < width; ++i) {
+      const auto number = parse_number(text(row, i), decimal_marks_[i]);
+      if (number && std::ranges::count(columns_[i].missing.numbers, *number) == 0) surveys_[i].add(*number);
+    }
+  }
+}
+
+bool Table::is_suspect(double number, std::size_t column) const {
+  return surveys_[column].suspects(number) && std::ranges::count(not_missing_, number) == 0 &&
+         std::ranges::count(columns_[column].missing.numbers, number) == 0;
+}
+
 std::vector<std::string> Table::column_names() const {
   std::vector<std::string> names;
   for (const Column& each : columns_) {
@@ -174,7 +190,7 @@ std::optional<std::size_t> Table::find(std::string_view name) const {
 
 std::size_t Table::column(std::string_view name) const {
   if (const auto found = find(name)) return *found;
-  throw Error(fmt::format("the header at {}:{} has no column `{}`", path_, header_line_, name),
+  throw Error(fmt::format("the header at {}:{} has no column `{}`", path(), header_line_, name),
               suggest(name, column_names(), "columns"));
 }
 

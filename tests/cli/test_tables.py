@@ -52,7 +52,7 @@ def test_a_table_arrives_as_it_was_written(simweft, separator, line_end, quoting
     assert simweft.query("s.db", "SELECT time_ns, port, value FROM trace ORDER BY seq") == [
         (day * 86_400 * 10**9, port, value)
         for day, rain, note in rows
-        for port, value in (("rain_depth", rain), ("note", note))
+        for port, value in (("note", note), ("rain_depth", rain))
     ]
 
 

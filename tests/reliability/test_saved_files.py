@@ -31,10 +31,15 @@ def decimal_comma(cell):
     return cell.replace(".", ",") if re.fullmatch(r"-?\d+\.\d+", cell) else cell
 
 
+def data(text):
+    return [line for line in text.splitlines() if "Synthetic" not in line]
+
+
 FORMS = {
     "windows": lambda text: "\ufeff" + rewritten(text, quoting=csv.QUOTE_ALL) + ",,\r\n\r\n",
     "german": lambda text: "Export vom Montag\n\n" + rewritten(text, decimal_comma, delimiter=";"),
     "typed": lambda text: rewritten(text, lambda cell: f" {cell} ", delimiter="\t").rstrip(),
+    "columns reversed": lambda text: "".join(",".join(line.split(",")[::-1]) + "\n" for line in data(text)),
     "full-width brackets": lambda text: text.replace("(", "（").replace(")", "）"),
 }
 

@@ -193,5 +193,17 @@ TEST(TableDates, TakeTheirOrderFromTheRowsOrTheKey) {
   EXPECT_ERROR(dates_of("13/04/2012\n14/04/2012\n04/15/2012"), "row 4", "not a date in the order dmy");
 }
 
+TEST(Table, RefusesAMarkThatIsNotDeclared) {
+  const std::string content = "id,full_length\n9999,-9999\nb,2\n";
+  EXPECT_ERROR(canals(content), "t.csv:2:2", "-9999 looks like a mark");
+  EXPECT_EQ(canals(content, R"({"missing": ["skip", -9999]})"), canals("id,full_length\n9999,-1\nb,2\n"));
+}
+
+TEST(Table, ComposesItsText) {
+  const Table table = open_table("id,De\u0301bit\n\u1102\u1169\u11ab,1\n");
+  EXPECT_EQ(table.text(0, 0), "\ub17c");
+  EXPECT_EQ(table.find("D\u00c9BIT"), 1U);
+}
+
 }  // namespace
 }  // namespace simweft

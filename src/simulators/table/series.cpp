@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <unordered_map>
 
 #include "simweft/core/text.hpp"
 #include "simweft/core/units.hpp"
@@ -66,14 +65,12 @@ Series::Series(const Table& table, std::size_t column, const Timeline& line, con
 
 void Series::read_cells(const Table& table, std::size_t column, const Timeline& line) {
   const UnitConversion convert = header_conversion(table.columns()[column].unit, type_.unit);
-  std::unordered_map<std::string_view, double> positions;
   for (std::size_t i = 0; i < cells_.size(); ++i) {
     const std::size_t row = line.rows[i];
     if (table.is_missing(row, column)) continue;
     if (type_.kind == Kind::string) {
-      const auto [label, added] = positions.try_emplace(table.text(row, column), labels_.size());
-      if (added) labels_.emplace_back(std::string(label->first));
-      cells_[i] = label->second;
+      cells_[i] = static_cast<double>(labels_.size());
+      labels_.append(table.text(row, column)) += '\0';
       continue;
     }
     const auto number = type_.kind == Kind::boolean ? std::nullopt : table.number(row, column);
@@ -103,15 +100,13 @@ void Series::fill(const Table& table, std::size_t column, const Timeline& line) 
   std::optional<Fill> rule = table.columns()[column].missing.fill;
   // Only floats have values between two others.
   if (rule == Fill::interpolate && type_.kind != Kind::real) rule = Fill::hold;
-  const auto zero = static_cast<double>(labels_.size());
-  if (type_.kind == Kind::string) labels_.emplace_back("");
   std::optional<std::size_t> known;
   for (std::size_t i = 0; i < cells_.size(); ++i) {
     if (!std::isnan(cells_[i])) {
       if (rule == Fill::interpolate && known) interpolate(*known, i, line);
       known = i;
     } else if (rule == Fill::zero && table.is_missing(line.rows[i], column)) {
-      cells_[i] = zero;
+      cells_[i] = 0;
     } else if (rule == Fill::hold && known) {
       cells_[i] = cells_[*known];
     }

@@ -35,7 +35,7 @@ class Series {
       case Kind::boolean:
         return cell != 0;
       default:
-        return labels_[static_cast<std::size_t>(cell)];
+        return labels_.c_str() + static_cast<std::size_t>(cell);
     }
   }
 
@@ -48,7 +48,8 @@ class Series {
   Type type_;
   /// Numbers, or positions in `labels_`; NaN for nothing.
   std::vector<double> cells_;
-  std::vector<Value> labels_;
+  /// Texts end to end, each with a NUL after it. The first is empty, so that 0 is the zero of every type.
+  std::string labels_{'\0'};
   CellProblems problems_;
 };
 

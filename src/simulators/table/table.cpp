@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
+#include <map>
 
 #include "player.hpp"
 #include "simweft/core/units.hpp"
@@ -92,14 +92,14 @@ class TableBlueprint final : public Blueprint {
         spacing_(keys.after ? std::nullopt : line.spacing),
         path_(table.path()),
         after_at_(keys.after_at) {
-    std::set<std::string_view> names;
+    // Ports go by name, so that the order of the columns never reaches the result.
+    std::map<std::string, std::size_t> by_name;
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const std::string& name = table.columns()[i].name;
       if (name.empty() || std::ranges::count(time_columns, i) > 0) continue;
-      if (!names.insert(name).second) {
-        twins_.emplace_back(name, table.header_at());
-        continue;
-      }
+      if (!by_name.emplace(name, i).second) twins_.emplace_back(name, table.header_at());
+    }
+    for (const auto& [name, i] : by_name) {
       schedule_.series.emplace_back(table, i, line, columns[i]);
       schedule_.ports.outputs.push_back({name, schedule_.series.back().type()});
     }

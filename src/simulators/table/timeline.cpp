@@ -79,6 +79,7 @@ std::vector<Date> dates_after(Date origin, std::span<const Time> times) {
 /// calendar months or years.
 std::optional<Duration> even_spacing(std::span<const Time> times, bool dated) {
   std::vector<Duration> gaps;
+  gaps.reserve(times.size());
   for (std::size_t i = 1; i < times.size(); ++i) {
     if (times[i] != times[i - 1]) gaps.push_back(times[i] - times[i - 1]);
   }

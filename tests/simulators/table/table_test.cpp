@@ -35,11 +35,11 @@ struct TableRun {
     return to_string(Type{Kind::record, {}, blueprint->create(setup)->ports().outputs});
   }
 
-  /// What the first port sends, which is the only one in use.
-  std::vector<std::pair<Time, Value>> messages() const {
+  /// What one port sends, which is the only one in use.
+  std::vector<std::pair<Time, Value>> messages(std::uint32_t port = 0) const {
     const auto simulator = blueprint->create(setup);
     std::vector<bool> used(simulator->ports().outputs.size());
-    used.front() = true;
+    used[port] = true;
     Problems problems;
     blueprint->check_use(setup, used, problems);
     problems.throw_if_any();
@@ -48,15 +48,15 @@ struct TableRun {
       std::vector<Message> outputs;
       simulator->output(tag, outputs);
       for (const Message& message : outputs) {
-        if (message.port == 0) result.emplace_back(tag.time, message.value);
+        if (message.port == port) result.emplace_back(tag.time, message.value);
       }
     }
     return result;
   }
 
-  std::string sent() const {
+  std::string sent(std::uint32_t port = 0) const {
     std::vector<std::string> lines;
-    for (const auto& [time, value] : messages()) lines.push_back(to_string(time) + ": " + to_json(value));
+    for (const auto& [time, value] : messages(port)) lines.push_back(to_string(time) + ": " + to_json(value));
     return fmt::to_string(fmt::join(lines, ", "));
   }
 
@@ -76,12 +76,12 @@ TEST(TableSimulator, TypesItsPortsByTheirCells) {
   const std::string content =
       "Rain (cm),T,n,x,on,Sky Cover,bad\n1,2012-01-01,2.0,0.5,TRUE,fog,?\n1,2012-01-02,3,1,false,,7\n";
   EXPECT_EQ(TableRun(content).ports(),
-            "{rain: float (cm), n: int, x: float, on: bool, sky_cover: string, bad: int}");
+            "{bad: int, n: int, on: bool, rain: float (cm), sky_cover: string, x: float}");
   const TableRun declared(content,
                           R"("units": {"RAIN": "mm", "x": "m"}, "types": {"n": "float", "bad": "string"})");
   EXPECT_EQ(declared.ports(),
-            "{rain: float (mm), n: float, x: float (m), on: bool, sky_cover: string, bad: string}");
-  EXPECT_EQ(declared.sent(), "0 s: 10.0");
+            "{bad: string, n: float, on: bool, rain: float (mm), sky_cover: string, x: float (m)}");
+  EXPECT_EQ(declared.sent(3), "0 s: 10.0");
   EXPECT_EQ(TableRun("t,temp (C)\n0,5\n", R"("units": {"temp": "degC"})").sent(), "0 s: 5.0");
   EXPECT_ERROR(TableRun(content, R"("units": {"rian": "mm", "x": "blorp"}, "time": "day")"),
                "did you mean `rain`", "unknown unit", "no column `day`");
@@ -136,8 +136,8 @@ TEST(TableSimulator, CountsFromAnOrigin) {
 TEST(TableSimulator, TakesUnitsFromARowOrFromTheCells) {
   EXPECT_EQ(TableRun("t,x\nyyyy-mm-dd,mm\n2012-01-01,1\n").ports(), "{x: float (mm)}");
   const TableRun run("t (s);x;wet;room\n0;−1,5 km;45%;2A\n1;20 m;5%;2B\n", "", 1s);
-  EXPECT_EQ(run.ports(), "{x: float (km), wet: float (%), room: string}");
-  EXPECT_EQ(run.sent(), "0 s: -1.5, 1 s: 0.02");
+  EXPECT_EQ(run.ports(), "{room: string, wet: float (%), x: float (km)}");
+  EXPECT_EQ(run.sent(2), "0 s: -1.5, 1 s: 0.02");
   EXPECT_ERROR(TableRun("t (s),x\n0,5 cm\n1,20\n").sent(), "row 2", "a length is not a plain number");
 }
 
@@ -190,6 +190,26 @@ TEST(TableSimulator, PlaysFourYearsOfSeattlesRain) {
   double rain = 0;
   for (const auto& [time, value] : run.messages()) rain += value.number();
   EXPECT_NEAR(rain, 4426.0, 1e-9);
+}
+
+TEST(TableSimulator, RefusesAMarkThatIsNotDeclared) {
+  for (const std::string mark : {"-9999", "-999", "-99.9", "-99.900002", "9999.9", "999.9", "1e+20"}) {
+    const std::string content = "t (s),x\n0,120.5\n1," + mark + "\n";
+    EXPECT_ERROR(TableRun(content).sent(), "t.csv:3:2", mark + " looks like a mark",
+                 R"(missing = ["skip", )" + mark, "not_missing = [" + mark);
+    EXPECT_ERROR(TableRun(content, R"("missing": "zero")").sent(), "looks like a mark");
+    EXPECT_EQ(TableRun(content, R"("missing": ["hold", )" + mark + "]", 1s).sent(), "0 s: 120.5, 1 s: 120.5");
+    EXPECT_EQ(TableRun(content, R"("not_missing": )" + mark, 1s).messages().back().second, std::stod(mark));
+  }
+  EXPECT_ERROR(TableRun("t (s),x\n0,-999\n1,-9999\n", R"("missing": ["skip", -9999])").sent(), "-999 looks");
+  EXPECT_EQ(TableRun("t (s),x\n0,-99\n1,-85\n2,999.9\n3,1013\n", "", 3s).messages().size(), 4U);
+  EXPECT_EQ(TableRun("t (s),a,unused\n0,1,-9999\n").sent(), "0 s: 1");
+}
+
+TEST(TableSimulator, FillsMissingTexts) {
+  const std::string content = "t (s),sky\n0,fog\n1,\n2,sun\n";
+  EXPECT_EQ(TableRun(content, R"("missing": "zero")", 2s).sent(), R"(0 s: "fog", 1 s: "", 2 s: "sun")");
+  EXPECT_EQ(TableRun(content, R"("missing": "hold")", 2s).sent(), R"(0 s: "fog", 1 s: "fog", 2 s: "sun")");
 }
 
 }  // namespace

@@ -43,9 +43,12 @@ struct TableFormat {
   };
   Missing missing;
   std::vector<ColumnMissing> missing_by_column;
+  /// Numbers that are data, although they look like marks.
+  std::vector<double> not_missing;
 };
 
-/// Reads the keys `encoding`, `separator`, `decimal`, `date_order`, `header_row` and `missing`.
+/// Reads the keys `encoding`, `separator`, `decimal`, `date_order`, `header_row`, `missing` and
+/// `not_missing`.
 TableFormat read_table_format(Section& section);
 
 }  // namespace simweft

@@ -9,6 +9,7 @@
 
 #include "simweft/core/codec.hpp"
 #include "simweft/tables/format.hpp"
+#include "simweft/tables/marks.hpp"
 
 namespace simweft {
 
@@ -29,9 +30,9 @@ class Table {
  public:
   /// `expected` names columns that the file should have, which tells its header from any title above it.
   /// Throws an InputError if the file cannot be read, decoded or split into rows.
-  Table(std::string path, const TableFormat& format, std::span<const std::string> expected = {});
+  Table(const std::string& path, const TableFormat& format, std::span<const std::string> expected = {});
 
-  const std::string& path() const { return path_; }
+  const std::string& path() const { return path_.str(); }
   std::size_t rows() const { return rows_.size() - 1; }
   const std::vector<Column>& columns() const { return columns_; }
   std::vector<std::string> column_names() const;
@@ -42,11 +43,12 @@ class Table {
   /// The same, but an Error with a hint if there is none.
   std::size_t column(std::string_view name) const;
 
-  /// A cell's text, without its quotes and the spaces around it.
+  /// A cell's text, composed(), without its quotes and the spaces around it.
   std::string_view text(std::size_t row, std::size_t column) const;
   /// Whether the cell is empty or holds one of its column's marks.
   bool is_missing(std::size_t row, std::size_t column) const;
-  /// The cell as a plain number in its column's unit, or nothing; value() tells why not.
+  /// The cell as a plain number in its column's unit, or nothing; value() tells why not. Both refuse a number
+  /// that looks like a mark for a missing value and is not declared as one or as data.
   std::optional<double> number(std::size_t row, std::size_t column) const;
   /// Whether the cell is a number with either decimal mark.
   bool looks_numeric(std::size_t row, std::size_t column) const;
@@ -100,14 +102,18 @@ class Table {
   void split(std::string_view text, char separator);
   void take_units_row();
   void settle_decimal_marks(std::optional<char> given, char separator);
+  void survey_marks();
+  bool is_suspect(double number, std::size_t column) const;
   Value present_value(std::string_view cell, std::size_t column, const Type& type) const;
 
-  std::string path_;
+  FileName path_;
   std::optional<DateOrder> date_order_;
   std::uint32_t header_line_ = 0;
   std::vector<Column> columns_;
   /// For each column '.', ',' or 0 if nothing settles it.
   std::vector<char> decimal_marks_;
+  std::vector<MarkSurvey> surveys_;
+  std::vector<double> not_missing_;
   /// All cells end to end, and where each starts. Both `starts_` and `rows_` end with a sentinel.
   std::string cells_;
   std::vector<std::uint32_t> starts_;
