@@ -81,7 +81,7 @@ ScenarioFile::ScenarioFile(const std::string& path) : ScenarioFile(path, read_sc
 
 ScenarioFile::ScenarioFile(std::string path, std::string_view text) : path_(std::move(path)) {
   std::vector<std::string> chain;
-  root_ = load(path_, text, chain);
+  root_ = std::make_shared<const Setting>(load(path_, text, chain));
 }
 
 Setting ScenarioFile::load(const std::string& path, std::string_view text, std::vector<std::string>& chain) {
@@ -118,12 +118,12 @@ Setting ScenarioFile::load(const std::string& path, std::string_view text, std::
 
 std::uint64_t ScenarioFile::fingerprint() const {
   std::vector<Field> rest;
-  for (const Setting& entry : root_.children) {
+  for (const Setting& entry : root_->children) {
     if (entry.key == "parameters" || entry.key == "study" || entry.key == "solve" || entry.key == "run")
       continue;
     rest.push_back({entry.key, entry.value()});
   }
-  const Setting* written = root_.find("run");
+  const Setting* written = root_->find("run");
   Setting run = written != nullptr ? *written : Setting{.form = Setting::Form::table};
   for (const char* key : {"until", "seed"}) take_entry(run, key);
   std::string bytes;
@@ -132,7 +132,7 @@ std::uint64_t ScenarioFile::fingerprint() const {
 }
 
 Setting ScenarioFile::resolve(std::span<const Override> overrides, Problems& problems) const {
-  Setting root = root_;
+  Setting root = *root_;
   const bool chosen = choose_variants(root, overrides, problems);
   // Without its variant the scenario lacks parts, and every other complaint could be false.
   if (!chosen) problems.throw_if_any();
@@ -145,8 +145,10 @@ Setting ScenarioFile::resolve(std::span<const Override> overrides, Problems& pro
 ScenarioFile ScenarioFile::for_one_point() const {
   ScenarioFile file = *this;
   file.one_point_ = true;
-  Setting* study = find_entry(file.root_, "study");
-  if (study == nullptr) return file;
+  if (root_->find("study") == nullptr) return file;
+  const auto root = std::make_shared<Setting>(*root_);
+  file.root_ = root;
+  Setting* study = find_entry(*root, "study");
   // The keys stay, since a variant may remove them.
   if (Setting* points = find_entry(*study, "points")) points->children.clear();
   if (Setting* factors = find_entry(*study, "factors")) {

@@ -56,13 +56,17 @@ void merge(Setting& base, Setting layer) {
     base = std::move(layer);
     return;
   }
+  std::vector<Setting> added;
   for (Setting& entry : layer.children) {
     if (Setting* below = find_entry(base, entry.key)) {
       merge(*below, std::move(entry));
     } else {
-      put_entry(base, std::move(entry));
+      added.push_back(std::move(entry));
     }
   }
+  const auto first_added = base.children.insert(base.children.end(), std::make_move_iterator(added.begin()),
+                                                std::make_move_iterator(added.end()));
+  std::ranges::inplace_merge(base.children, first_added, {}, &Setting::key);
 }
 
 void drop_keys_of_old_kinds(Setting& simulators, const Setting& layer) {
@@ -85,6 +89,28 @@ void join(Setting& list, Setting layer) {
     std::erase_if(list.children, [&](const Setting& link) { return restated.contains(link_name(link)); });
   }
   std::ranges::move(layer.children, std::back_inserter(list.children));
+}
+
+/// Joins each list in `additions` to the one at the same path in `base`.
+void add_to_lists(Setting& base, Setting additions, Problems& problems) {
+  if (additions.form != Form::table) {
+    return problems.add(additions.at, "`add` takes lists, each at the path of the list that it extends",
+                        R"(write it like add.record.ports = ["basin.storage"])");
+  }
+  for (Setting& entry : additions.children) {
+    Setting* below = find_entry(base, entry.key);
+    if (below == nullptr) {
+      problems.add(entry.key_at, fmt::format("there is no `{}` to add to", entry.key),
+                   suggest(entry.key, keys_of(&base), "keys there"));
+    } else if (entry.form != Form::list) {
+      add_to_lists(*below, std::move(entry), problems);
+    } else if (below->form == Form::list) {
+      std::ranges::move(entry.children, std::back_inserter(below->children));
+    } else {
+      problems.add(entry.key_at,
+                   fmt::format("`{}` is not written as a list, so nothing can be added to it", entry.key));
+    }
+  }
 }
 
 template <class Condition>
@@ -192,6 +218,7 @@ void lay_over(Setting& base, Setting layer, Problems& problems) {
     problems.attempt(section.at("remove"), [&] { remove_named(base, name); });
   }
   take_entry(layer, "remove");
+  std::optional<Setting> additions = take_entry(layer, "add");
   for (Setting& entry : layer.children) {
     Setting* below = find_entry(base, entry.key);
     if (below == nullptr) {
@@ -203,6 +230,7 @@ void lay_over(Setting& base, Setting layer, Problems& problems) {
       merge(*below, std::move(entry));
     }
   }
+  if (additions) add_to_lists(base, std::move(*additions), problems);
 }
 
 std::optional<std::string> parameter_of(const Override& change, const Setting& root) {

@@ -17,7 +17,7 @@ std::vector<std::string> keys_of(const Setting* table);
 
 /// Lays a scenario, or a variant, over `base`. What its key `remove` lists goes first. Then tables merge key
 /// by key, a link takes the place of one between the same ports, the other top-level lists are joined, and
-/// any other value replaces the one below.
+/// any other value replaces the one below. Last, the lists under its key `add` extend those at their paths.
 void lay_over(Setting& base, Setting layer, Problems& problems);
 
 /// The name of the parameter that `change` sets as a whole, or nothing if it is a path to something else.

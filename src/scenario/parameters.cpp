@@ -33,7 +33,7 @@ class Replacer {
   void replace(Setting& setting, std::span<const std::string> kept = {}) {
     if (!open_.empty()) spend(setting, 1);
     for (Setting& child : setting.children) replace(child, kept);
-    if (setting.single.kind() != Kind::string) return;
+    if (setting.single.kind() != Kind::string || setting.single.text().find('$') == std::string::npos) return;
     const std::string text = setting.single.text();
     if (text.starts_with("$$") && is_name(text.substr(2))) {
       setting.single = text.substr(1);

@@ -1,8 +1,12 @@
 #include "simweft/scenario/scenario.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <filesystem>
 
 #include "plan.hpp"
+#include "simweft/core/text.hpp"
 #include "simweft/models/builtin.hpp"
 #include "simweft/simulators/devs.hpp"
 #include "simweft/simulators/ode.hpp"
@@ -17,14 +21,51 @@ Setting table_or_empty(Section& root, const std::string& key) {
   return table != nullptr ? *table : Setting{.form = Setting::Form::table, .key = key, .at = root.at()};
 }
 
+std::optional<Date> earliest_date(const std::vector<SimulatorPlan>& simulators) {
+  std::optional<Date> earliest;
+  for (const SimulatorPlan& simulator : simulators) {
+    const auto first = simulator.blueprint ? simulator.blueprint->first_date() : std::nullopt;
+    if (first && (!earliest || first < earliest)) earliest = first;
+  }
+  return earliest;
+}
+
+/// The span of `until` where it is a date or a number of months or years, or else nothing.
+std::optional<Duration> calendar_until(const Setting& until, std::optional<Date> start) {
+  if (until.single.kind() != Kind::string) return std::nullopt;
+  const std::string& text = until.single.text();
+  const auto months = parse_months(text);
+  const bool is_date = text.size() > 4 && text[4] == '-' && std::ranges::all_of(text.substr(0, 4), is_digit);
+  if (!months && !is_date) return std::nullopt;
+  if (!start) {
+    throw Error(fmt::format("`until` is {}, but the run has no date to count from", in_quotes(text)),
+                R"(set `run.start`, play a table that has dates, or write a span in days, such as "365 d")");
+  }
+  if (months) return calendar_span(*start, *months);
+  const Duration span = Duration(parse_toml_date(text).time_since_epoch()) - start->time_since_epoch();
+  if (span < Duration{}) throw Error("`until` is before the run's start, " + to_string(*start));
+  return span;
+}
+
+void read_until(Section& section, Provenance& provenance) {
+  const Setting* until = section.get("until", Section::Need::required);
+  if (until == nullptr) return;
+  section.problems().attempt(until->at, [&] {
+    const auto span = calendar_until(*until, provenance.start);
+    provenance.until = span ? *span : section.duration("until").value_or(Duration{});
+  });
+}
+
+/// The simulators must have been read, since their tables may give the start.
 void read_run(const Setting& table, SystemPlan& plan, Problems& problems) {
   Section section(table, problems);
-  plan.provenance.until = section.duration("until", Section::Need::required).value_or(Duration{});
   plan.seed = section.integer("seed", 0).value_or(0);
   plan.max_microsteps = section.integer("max_microsteps", 1).value_or(BusOptions().max_microsteps);
   if (const auto start = section.text("start")) {
     problems.attempt(section.at("start"), [&] { plan.provenance.start = parse_toml_date(*start); });
   }
+  if (!plan.provenance.start) plan.provenance.start = earliest_date(plan.simulators);
+  read_until(section, plan.provenance);
   section.finish();
 }
 
@@ -69,25 +110,15 @@ void read_simulators(Section& root, SystemPlan& plan, InputFiles& files) {
   }
 }
 
-std::optional<Date> earliest_date(const std::vector<SimulatorPlan>& simulators) {
-  std::optional<Date> earliest;
-  for (const SimulatorPlan& simulator : simulators) {
-    const auto first = simulator.blueprint ? simulator.blueprint->first_date() : std::nullopt;
-    if (first && (!earliest || first < earliest)) earliest = first;
-  }
-  return earliest;
-}
-
 void read_plan(SystemPlan& plan, InputFiles& files, Problems& problems) {
   Section root(plan.settings, problems);
   // These are dealt with elsewhere, and are named here to be known keys.
   for (const char* key : {"format", "include", "variants", "study", "solve"}) root.get(key);
   root.entries("parameters");
-  read_run(table_or_empty(root, "run"), plan, problems);
   read_registry(root, plan, files);
   read_simulators(root, plan, files);
   read_federation(table_or_empty(root, "federation"), plan, problems);
-  if (!plan.provenance.start) plan.provenance.start = earliest_date(plan.simulators);
+  read_run(table_or_empty(root, "run"), plan, problems);
 
   const Setting record_table = table_or_empty(root, "record");
   Section record(record_table, problems);

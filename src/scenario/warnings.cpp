@@ -88,9 +88,9 @@ void warn_of_stray_links(const Setting& root, std::span<const Override> override
 
 std::vector<Problem> ScenarioFile::warnings(std::span<const Override> overrides) const {
   std::vector<Problem> found;
-  warn_of_stray_links(root_, overrides, found);
-  warn_of_idle_parameters(root_, overrides, found);
-  warn_of_repeated_links(root_, found);
+  warn_of_stray_links(*root_, overrides, found);
+  warn_of_idle_parameters(*root_, overrides, found);
+  warn_of_repeated_links(*root_, found);
   return found;
 }
 

@@ -210,3 +210,47 @@ def test_bad_files(simweft, text, says):
 def test_a_missing_file_and_a_folder(simweft):
     assert "none.toml: cannot read the file: No such file" in simweft.refuses("run", "none.toml")
     assert "this is a folder" in simweft.refuses("run", ".")
+
+
+def test_a_variant_and_an_including_file_add_to_a_list(simweft):
+    variant = '[parameters]\nmore = true\n[variants.more.true]\nadd.simulators.a.params.text = ["variant"]'
+    simweft.write("base.toml", scenario(probe("a", 'text = ["base"]'), variant))
+    text = 'include = "base.toml"\nadd.simulators.a.params.text = ["file"]'
+    assert text_sent(simweft, text) == ["base", "file", "variant"]
+
+
+@pytest.mark.parametrize(
+    ("addition", "words"),
+    [
+        ("add.simulators.a.comand = [1]", "did you mean `command`"),
+        ("add.run.until = [1]", "`until` is not written as a list"),
+        ("add.simulators.a.command = 1", "`add` takes lists"),
+    ],
+)
+def test_only_a_list_that_exists_is_added_to(simweft, addition, words):
+    errors = simweft.refuses("check", simweft.write("s.toml", scenario(probe("a"), top=addition)))
+    assert errors.startswith("s.toml:2:")
+    assert words in errors
+
+
+@pytest.mark.parametrize(
+    ("until", "days"), [("2 weeks", 14), ("1 month", 29), ("1 y", 366), ("30 years", 10958), ("2012-03-01", 30)]
+)
+def test_the_end_by_the_calendar(simweft, until, days):
+    simweft.write("t.csv", "date,x\n2012-01-31,1\n")
+    simweft.write("s.toml", scenario('[simulators.t]\nkind = "table"\nfile = "t.csv"\ntime = "date"'))
+    assert simweft.json("run", "s.toml", "--until", until)["time_ns"] == days * 86_400 * 10**9
+
+
+def test_the_calendar_needs_a_start(simweft):
+    simweft.write("s.toml", scenario(probe("a"), until="1 year"))
+    assert "`run.start`" in simweft.refuses("check", "s.toml")
+    assert "before the run's start" in simweft.refuses(
+        "check", "s.toml", "--set", "run.start=2012-01-01", "--set", "run.until=2011-01-01"
+    )
+
+
+def test_a_flood_of_problems_is_counted(simweft):
+    text = scenario("\n".join(f"key{i} = 1" for i in range(5000)), probe("a"))
+    lines = problems(simweft.refuses("check", simweft.write("s.toml", text)))
+    assert (len(lines), lines[-1]) == (101, "and 4900 more")

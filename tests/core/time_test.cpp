@@ -75,5 +75,16 @@ TEST(Date, PrintsAsIso8601) {
   EXPECT_EQ(to_string(Date(-500ms)), "1969-12-31T23:59:59.5");
 }
 
+TEST(Duration, ReadsWeeksButNeedsADateForMonths) {
+  EXPECT_EQ(to_string(parse_duration("2 weeks")), "14 d");
+  EXPECT_ERROR(parse_duration("30 years"), "no fixed length", "\"10957 d\"");
+  EXPECT_EQ(parse_months("1.5 y"), std::chrono::months(18));
+  EXPECT_EQ(parse_months("0.5 months"), std::nullopt);
+  EXPECT_EQ(parse_months("3 d"), std::nullopt);
+  EXPECT_ERROR(parse_months("1e9 years"), "292 years");
+  const Date leap_day = std::chrono::sys_days(2012y / 2 / 29) + 6h;
+  EXPECT_EQ(to_string(calendar_span(leap_day, std::chrono::months(12))), "365 d");
+}
+
 }  // namespace
 }  // namespace simweft

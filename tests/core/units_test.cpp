@@ -97,5 +97,14 @@ TEST(Units, ConvertOnManyThreads) {
   }
 }
 
+TEST(Units, AnAmountInDecibelsIsAPower) {
+  EXPECT_EQ(convert_amount(20, "dBm", "W"), 0.1);
+  EXPECT_EQ(convert_amount(30, "dBW", "kW"), 1);
+  EXPECT_EQ(convert_amount(1, "W", "dBm"), 30);
+  EXPECT_ERROR(convert_amount(0, "W", "dBm"), "above zero");
+  EXPECT_ERROR(convert_amount(3, "dB", "W"), "a gain is not a power");
+  EXPECT_ERROR(unit_conversion("dBm", "W"), "10^(x / 10 - 3)");
+}
+
 }  // namespace
 }  // namespace simweft

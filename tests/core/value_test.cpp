@@ -114,5 +114,11 @@ TEST(Conversion, MatchesFieldsByName) {
   EXPECT_ERROR(conform(parse_json(R"({"id":"a","x":1})"), from), "in `id`, expected int");
 }
 
+TEST(Quantity, BindsToAReferenceEvenIfConstant) {
+  const Quantity<"m"> depth = 2;
+  EXPECT_EQ(std::min<double>(3, depth), 2);
+  EXPECT_EQ(std::clamp<double>(3, 0, depth), 2);
+}
+
 }  // namespace
 }  // namespace simweft

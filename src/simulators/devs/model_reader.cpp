@@ -16,7 +16,7 @@ constexpr std::size_t max_nesting = 64;
 
 /// One of a scenario's `[models]`, as it was written.
 struct WrittenModel final : Registry::Entry {
-  explicit WrittenModel(Setting table) : definition(std::move(table)) {}
+  explicit WrittenModel(const Setting& table) : definition(table) {}
 
   std::string describe() const override {
     const Setting* parameters = definition.find("parameters");
@@ -24,7 +24,7 @@ struct WrittenModel final : Registry::Entry {
                                  : fmt::format("parameters: {}\n", to_json(parameters->value()));
   }
 
-  Setting definition;
+  const Setting& definition;
 };
 
 /// Replaces each "$name" that is a key of `defaults` by what `given` holds for it, or else by the default.
@@ -107,17 +107,17 @@ std::optional<Prototype> ModelReader::bind(const Registry::Model& model, const S
   return std::nullopt;
 }
 
-std::optional<Prototype> ModelReader::assemble(Setting definition, const Setting& params) {
+std::optional<Prototype> ModelReader::assemble(const Setting& written, const Setting& params) {
   const std::size_t before = problems_.size();
   Section given(params, problems_);
-  if (const Setting* found = definition.find("parameters")) {
-    const Setting defaults = *found;
-    for (const Setting& parameter : defaults.children) given.get(parameter.key);
-    substitute(definition, defaults, params);
+  std::optional<Setting> filled_in;
+  if (const Setting* defaults = written.find("parameters")) {
+    for (const Setting& parameter : defaults->children) given.get(parameter.key);
+    substitute(filled_in.emplace(written), *defaults, params);
   }
   given.finish();
 
-  Section section(definition, problems_);
+  Section section(filled_in ? *filled_in : written, problems_);
   Assembly assembly(problems_);
   for (const Setting& table : section.entries("parts")) {
     Section part(table, problems_);

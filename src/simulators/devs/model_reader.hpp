@@ -19,7 +19,7 @@ class ModelReader {
 
  private:
   std::optional<Prototype> bind(const Registry::Model& model, const Setting& params);
-  std::optional<Prototype> assemble(Setting definition, const Setting& params);
+  std::optional<Prototype> assemble(const Setting& written, const Setting& params);
 
   const Registry& registry_;
   InputFiles& files_;

@@ -16,7 +16,7 @@ class StandardModels : public ::testing::Test {
   StandardModels() {
     standard::add_models(registry_);
     Problems problems;
-    read_models(settings(R"({
+    models_ = settings(R"({
       "Desk": {"parameters": {"service": "1 s"},
                "parts": {"queue": {"model": "std.Server", "params": {"service": "$service", "capacity": 1}},
                          "walk": {"model": "std.Channel", "params": {"loss": 0.2}}},
@@ -32,8 +32,8 @@ class StandardModels : public ::testing::Test {
                          {"from": "sign.out1", "to": "quick.in"}, {"from": "sign.out2", "to": "slow.in"},
                          {"from": "quick.out", "to": "out"}, {"from": "slow.out", "to": "exit.in"},
                          {"from": "exit.out", "to": "out"}, {"from": "slow.out", "to": "till.in"},
-                         {"from": "till.count", "to": "count"}]}})"),
-                registry_, problems);
+                         {"from": "till.count", "to": "count"}]}})");
+    read_models(models_, registry_, problems);
     problems.throw_if_any();
   }
 
@@ -62,6 +62,7 @@ class StandardModels : public ::testing::Test {
     return scheme;
   }
 
+  Setting models_;
   Registry registry_;
   Monitor monitor_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -61,7 +62,7 @@ class ScenarioFile {
 
   std::string path_;
   std::vector<std::string> sources_;
-  Setting root_;
+  std::shared_ptr<const Setting> root_;
   bool one_point_ = false;
 };
 

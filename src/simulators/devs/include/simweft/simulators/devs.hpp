@@ -27,7 +27,7 @@ class ModelSource : public Registry::Entry {
 std::unique_ptr<Blueprint> read_devs(Section& section, InputFiles& files, const Registry& registry);
 
 /// Registers the coupled models that a scenario's `[models]` table puts together. Entries with a `kind` are
-/// left to that kind.
+/// left to that kind. The registry refers to `models` from then on.
 void read_models(const Setting& models, Registry& registry, Problems& problems);
 
 /// The table `params` as a record of some of the fields of `type`, or nothing after adding problems. A field
