@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "simweft/core/refusals.hpp"
+
 namespace simweft::wargame {
 namespace {
 
@@ -47,42 +49,66 @@ void check_doctrine(const Doctrine& doctrine) {
 
 class Roster::Reader {
  public:
-  Reader(const std::vector<UnitRow>& rows, Roster& roster) : rows_(rows), roster_(roster) {
+  Reader(const std::vector<UnitRow>& rows, Roster& roster)
+      : rows_(rows), roster_(roster), parents_(rows.size()) {
     if (rows.empty() || rows.size() > max_rows) throw ParameterError("units", "needs 1 to 1,000,000 rows");
-    for (const UnitType& type : roster.types_) {
-      const std::string item = fmt::format("types[{}]", types_.size());
-      check_type(type, item);
-      if (!types_.emplace(type.name, &type).second)
-        throw ParameterError(item, fmt::format("has {} twice", in_quotes(type.name)));
-    }
-    for (const UnitRow& row : rows) {
+    for (const UnitType& type : roster.types_) refusals_.attempt([&] { add_type(type); });
+    each_row([&](const UnitRow& row) {
       if (!by_id_.emplace(row.id, &row).second) refuse(row, "which is there twice");
-    }
-    for (const UnitRow& row : rows)
-      parents_.push_back(row.parent ? &named(row, "parent", *row.parent) : nullptr);
-    for (const UnitRow& row : rows) {
-      int depth = 0;
-      for (const UnitRow* above = parent(row); above != nullptr; above = parent(*above)) {
-        if (++depth > max_echelons) refuse(row, "whose parents form a cycle, or more than 64 levels");
-      }
+    });
+    each_row([&](const UnitRow& row) {
+      if (row.parent) parents_[&row - rows_.data()] = &named(row, "parent", *row.parent);
+    });
+    each_row([&](const UnitRow& row) { check_depth(row); });
+    each_row([&](const UnitRow& row) {
       if (row.calls) roster.callees_.try_emplace(named(row, "calls", *row.calls).id);
-    }
+    });
   }
 
   void read() {
-    for (const UnitRow& row : rows_) {
+    each_row([&](const UnitRow& row) {
       if (row.type) add(row);
-    }
+    });
+    // Who calls whom is in doubt while units are missing.
+    refusals_.throw_if_any();
     if (roster_.units_.empty()) throw ParameterError("units", "has no row with a `type`");
-    for (const UnitRow& row : rows_) {
+    each_row([&](const UnitRow& row) {
       if (row.type) connect(row);
-    }
+    });
+    refusals_.throw_if_any();
     for (const auto& [name, callees] : roster_.callees_) {
       for (const UnitIndex callee : callees) roster_.units_[callee].has_radio = true;
     }
   }
 
  private:
+  template <class Check>
+  void each_row(Check check) {
+    for (const UnitRow& row : rows_) refusals_.attempt([&] { check(row); });
+  }
+
+  void add_type(const UnitType& type) {
+    const std::string item = fmt::format("types[{}]", &type - roster_.types_.data());
+    if (!types_.emplace(type.name, &type).second)
+      throw ParameterError(item, fmt::format("has {} twice", in_quotes(type.name)));
+    check_type(type, item);
+  }
+
+  /// Cuts a faulty row off from its parent, so that the other checks come to an end.
+  void check_depth(const UnitRow& row) {
+    int depth = 0;
+    for (const UnitRow* above = parent(row); above != nullptr; above = parent(*above)) {
+      if (++depth <= max_echelons) continue;
+      parents_[&row - rows_.data()] = nullptr;
+      refuse(row, "whose parents form a cycle, or more than 64 levels");
+    }
+  }
+
+  /// Whether a fault that is listed already has cut the row off from the top of its side.
+  bool is_cut_off(const UnitRow& row) const {
+    return parent(row) == nullptr ? row.parent.has_value() : is_cut_off(*parent(row));
+  }
+
   [[noreturn]] void refuse(const UnitRow& row, const std::string& why) const {
     throw ParameterError(fmt::format("units[{}]", &row - rows_.data()),
                          fmt::format("has {}, {}", in_quotes(row.id), why));
@@ -111,6 +137,7 @@ class Roster::Reader {
 
   void add(const UnitRow& row) {
     const std::optional<Side> side = inherited(row, &UnitRow::side);
+    if (!side && is_cut_off(row)) return;
     if (!side) refuse(row, "which needs a `side`, or a parent with one");
     if (!row.strength || *row.strength < 0 || *row.strength > max_strength)
       refuse(row, "which needs a `strength` from 0 to 1,000,000");
@@ -156,6 +183,7 @@ class Roster::Reader {
   std::unordered_map<std::string_view, const UnitType*> types_;
   std::unordered_map<std::string_view, const UnitRow*> by_id_;
   std::vector<const UnitRow*> parents_;
+  Refusals refusals_;
 };
 
 Roster::Roster(const Battle& battle)

@@ -134,3 +134,17 @@ def test_a_fault_in_the_order_of_battle_is_named(simweft, row, words):
         "check", SCENARIO, "--set", f"simulators.war.params.units={simweft.folder / units}"
     )
     assert all(word in text for word in words), text
+
+
+def test_faults_in_the_order_of_battle_are_listed_at_once(simweft):
+    rows = [
+        "id,parent,side,type,strength,x,y",
+        "a,nobody,,,,,",
+        "sound,a,,attackers,1,0,0",
+        "b,b,,attackers,1,0,0",
+        "c,,red,atackers,1,0,0",
+        "d,,red,attackers,-1,0,0",
+    ]
+    units = simweft.folder / simweft.write("units.csv", "\n".join(rows))
+    text = simweft.refuses("check", SCENARIO, "--set", f"simulators.war.params.units={units}")
+    assert [line.split(":")[1] for line in text.splitlines()] == ["2", "4", "5", "6"], text

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 
 #include "model_reader.hpp"
+#include "simweft/core/refusals.hpp"
 #include "simweft/simulators/devs.hpp"
 #include "simweft/tables/table.hpp"
 
@@ -77,6 +79,31 @@ Value read_rows(const Setting& setting, const Type& row, InputFiles& files, Prob
   return rows;
 }
 
+using OpenTables = std::map<const Setting*, std::optional<Table>>;
+
+void add_one_refusal(const ParameterError& error, const Setting& params, const Type& type, InputFiles& files,
+                     OpenTables& tables, Problems& problems) {
+  const std::string_view path = error.parameter();
+  const std::string_view name = path.substr(0, path.find('['));
+  const Setting* entry = params.find(name);
+  if (entry == nullptr) return problems.add(params.at, error.message(), error.hint());
+  std::size_t item = 0;
+  if (name == path || std::from_chars(path.begin() + name.size() + 1, path.end(), item).ec != std::errc{})
+    return problems.add(entry->at, error.message(), error.hint());
+
+  Location at = entry->at;
+  if (const Type* row = row_type(*entry, type.find(name))) {
+    std::optional<Table>& table = tables[entry];
+    if (!table) table = open_rows(*entry, *row, files, problems);
+    if (table && item < table->rows()) at = table->at(item);
+  } else if (item < entry->children.size()) {
+    at = entry->children[item].at;
+  }
+  // The place says which item it is.
+  std::string message = error.message();
+  problems.add(at, message.replace(message.find(path), path.size(), name), error.hint());
+}
+
 }  // namespace
 
 std::optional<Value> read_parameters(const Setting& params, const Type& type, InputFiles& files,
@@ -97,24 +124,10 @@ std::optional<Value> read_parameters(const Setting& params, const Type& type, In
 
 void devs::add_refusal(const ParameterError& error, const Setting& params, const Type& type,
                        InputFiles& files, Problems& problems) {
-  const std::string_view path = error.parameter();
-  const std::string_view name = path.substr(0, path.find('['));
-  const Setting* entry = params.find(name);
-  if (entry == nullptr) return problems.add(params.at, error.message(), error.hint());
-  std::size_t item = 0;
-  if (name == path || std::from_chars(path.begin() + name.size() + 1, path.end(), item).ec != std::errc{})
-    return problems.add(entry->at, error.message(), error.hint());
-
-  Location at = entry->at;
-  if (const Type* row = row_type(*entry, type.find(name))) {
-    const std::optional<Table> table = open_rows(*entry, *row, files, problems);
-    if (table && item < table->rows()) at = table->at(item);
-  } else if (item < entry->children.size()) {
-    at = entry->children[item].at;
-  }
-  // The place says which item it is.
-  std::string message = error.message();
-  problems.add(at, message.replace(message.find(path), path.size(), name), error.hint());
+  const auto* several = dynamic_cast<const ParameterErrors*>(&error);
+  OpenTables tables;
+  for (const ParameterError& each : several != nullptr ? std::span(several->all()) : std::span(&error, 1))
+    add_one_refusal(each, params, type, files, tables, problems);
 }
 
 }  // namespace simweft
