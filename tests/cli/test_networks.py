@@ -94,6 +94,50 @@ def test_properties_become_parameters_and_centroids_positions(simweft):
     assert values == [{"value": 2, "rate": 0.25}, {"value": 3, "rate": 1}]
 
 
+def with_crs(name, text):
+    """The member stands last, where a parser that reads in order could miss it."""
+    return text[:-1] + ', "crs": ' + json.dumps({"type": "name", "properties": {"name": name}}) + "}"
+
+
+@pytest.mark.parametrize(
+    ("crs", "key", "outcome"),
+    [
+        ("urn:ogc:def:crs:OGC:1.3:CRS84", "", []),
+        ("urn:ogc:def:crs:EPSG::32652", "", ["ab"]),
+        ("EPSG:27700", "plane", ["ab"]),
+        ("EPSG:27700", "", "set `coordinates`"),
+        ("EPSG:4326", "plane", "is in degrees"),
+        ("EPSG:5186", "geographic", "is in metres"),
+        ("EPSG:3857", "plane", "stretches"),
+    ],
+)
+def test_a_crs_is_used_or_refused(simweft, crs, key, outcome):
+    simweft.write("f.geojson", with_crs(crs, collection(square("a", 0, 0, 1), square("b", 2, 0, 1))))
+    more = key and f'coordinates = "{key}"'
+    text = network(sites('file = "f.geojson"'), '{ kind = "near", radius = "5 m" }', more)
+    if isinstance(outcome, list):
+        assert links(simweft, text) == outcome
+    else:
+        assert outcome in simweft.refuses("check", simweft.write("s.toml", text))
+
+
+def test_an_id_is_the_same_composed_or_not(simweft):
+    simweft.write("f.geojson", collection(square("e\u0301", 0, 0, 1), square("\ub17c", 2, 0, 1)))
+    simweft.write("edges.csv", "from,to\n\u00e9,\u1102\u1169\u11ab\n")
+    text = network(sites('file = "f.geojson"'), '{ kind = "near", file = "edges.csv" }')
+    assert links(simweft, text) == ["\u00e9\ub17c"]
+
+
+def test_a_mark_in_a_property_must_be_declared(simweft):
+    simweft.write("f.geojson", collection(square("a", 0, 0, 1, value=-9999), square("b", 2, 0, 1, value=3)))
+    keys = 'file = "f.geojson", params.value = 7'
+    errors = simweft.refuses("check", simweft.write("s.toml", network(sites(keys))))
+    assert "f.geojson:2:1: the property `value`: -9999 looks like a mark" in errors
+    for key, value in (('missing = ["skip", -9999]', 7), ("not_missing = [-9999]", -9999)):
+        rows = history(simweft, network(sites(f"{keys}, {key}")))
+        assert [v["values"]["value"] for _, port, v in rows if port == "attributes"] == [value, 3]
+
+
 FILE = sites('file = "t.csv"')
 GEO = sites('file = "t.geojson"')
 EDGES = (sites("count = 2"), '{ kind = "near", file = "t.csv" }')

@@ -127,7 +127,7 @@ TEST(Fuzz, GeoJson) {
 ]}}]})"},
        2000, [&](const std::string& text) {
          for (const network::Feature& feature :
-              network::read_features(rewrite(scratch, "f.geojson", text), ""))
+              network::read_features(rewrite(scratch, "f.geojson", text), "").features)
            network::centroid(network::read_shape(feature.geometry, network::Coordinates::geographic));
        });
 }

@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "crs.hpp"
 #include "geojson.hpp"
 #include "reading.hpp"
 #include "simweft/core/text.hpp"
@@ -245,7 +246,7 @@ class PopulationReader {
     if (!path || problems_.size() != problems_before) return;
     problems_.attempt(file.at, [&] {
       if (name.ends_with(".geojson") || name.ends_with(".json")) {
-        add_features(read_features(*path, format.encoding), choice);
+        add_features(read_features(*path, format.encoding), format, choice);
       } else {
         std::vector<std::string> expected{id_.value_or("id"), x_.value_or("x"), y_.value_or("y")};
         for (const Member& member : settable_.members) expected.push_back(choice.column(member.name));
@@ -289,9 +290,11 @@ class PopulationReader {
     return plain ? *plain : table.value(row, column, axis).number();
   }
 
-  void add_features(const std::vector<Feature>& features, const ColumnChoice& choice) {
+  void add_features(const FeatureCollection& collection, const TableFormat& format,
+                    const ColumnChoice& choice) {
+    const std::vector<Feature>& features = collection.features;
     if (is_grid()) throw Error("the cells of a grid are set from a CSV file");
-    use(reading_.declared.value_or(Coordinates::geographic));
+    use(coordinates_of(collection.crs, reading_.declared));
     std::set<std::string> names;
     for (const Feature& feature : features) {
       for (const Field& property : feature.properties.fields()) names.insert(property.name);
@@ -300,13 +303,15 @@ class PopulationReader {
     area_ = AreaAttribute::of(choice, settable_, params_);
     choice.check(std::vector(names.begin(), names.end()), std::array{id_.value_or("id")},
                  features.front().at);
+    const PropertyMarks marks(features, format);
     for (const Feature& feature : features) {
       if (cells_.full()) break;
-      cells_.attempt([&] { located(feature.at, [&] { add_feature(feature, choice, names); }); });
+      cells_.attempt([&] { located(feature.at, [&] { add_feature(feature, choice, names, marks); }); });
     }
   }
 
-  void add_feature(const Feature& feature, const ColumnChoice& choice, const std::set<std::string>& names) {
+  void add_feature(const Feature& feature, const ColumnChoice& choice, const std::set<std::string>& names,
+                   const PropertyMarks& marks) {
     const auto property = [&](const std::string& name) -> std::optional<Value> {
       const std::string plain = plain_name(name);
       const auto known = names.contains(name) ? names.find(name)
@@ -326,7 +331,8 @@ class PopulationReader {
     Problems problems;
     std::vector<Field> fields;
     for (const auto& [name, type] : choice.attributes().members) {
-      const std::optional<Value> value = property(choice.column(name));
+      std::optional<Value> value = property(choice.column(name));
+      if (value) value = marks.checked(choice.column(name), *value);
       if (!value || (value->is_none() && (type.optional || params_.find(name) != nullptr))) continue;
       if (value->is_none() && name == "area" && area_ && !shape.polygons.empty()) continue;
       if (value->is_none())

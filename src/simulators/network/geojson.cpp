@@ -1,4 +1,5 @@
 #include "geojson.hpp"
+#include "simweft/core/text.hpp"
 
 #include <fmt/format.h>
 #include <simdjson.h>
@@ -91,29 +92,62 @@ void add_geometry(const Value& geometry, Coordinates coordinates, Shape& shape) 
 
 }  // namespace
 
-std::vector<Feature> read_features(const std::string& path, const std::string& encoding) {
+FeatureCollection read_features(const std::string& path, const std::string& encoding) {
   const simdjson::padded_string text(tables::read_table_text(path, encoding));
   Cursor cursor(path, text.data());
   Location at{path, 1, 1};
-  std::vector<Feature> features;
+  FeatureCollection collection;
   try {
     // This parser keeps its place in the text, which parse_json() does not.
     simdjson::ondemand::parser parser;
     simdjson::ondemand::document document = parser.iterate(text);
+    if (auto crs = document["crs"]; crs.error() == simdjson::SUCCESS)
+      collection.crs = parse_json(simdjson::to_json_string(crs.value_unsafe()).value());
+    document = parser.iterate(text);
     for (simdjson::ondemand::value item : document["features"].get_array()) {
       at = cursor.advance(item.raw_json_token().begin());
       const Value feature = parse_json(item.get_object().value().raw_json().value());
       const Value properties = member_or_none(feature, "properties");
-      features.push_back({at, member_or_none(feature, "id"),
-                          properties.kind() == Kind::record ? properties : Value::record({}),
-                          member_or_none(feature, "geometry")});
+      collection.features.push_back({at, member_or_none(feature, "id"),
+                                     properties.kind() == Kind::record ? properties : Value::record({}),
+                                     member_or_none(feature, "geometry")});
     }
   } catch (const simdjson::simdjson_error& error) {
     throw InputError(Problem{at, "not a GeoJSON FeatureCollection", error.what()});
   } catch (const Error& error) {
     throw InputError(Problem{at, error.message(), error.hint()});
   }
-  return features;
+  return collection;
+}
+
+PropertyMarks::PropertyMarks(std::span<const Feature> features, const TableFormat& format) : format_(format) {
+  for (const Feature& feature : features) {
+    for (const auto& [name, value] : feature.properties.fields()) {
+      if (!value.is_number()) continue;
+      const std::string plain = plain_name(name);
+      MarkSurvey& survey = surveys_[plain];
+      if (!is_listed(plain, value)) survey.add(value.number());
+    }
+  }
+}
+
+bool PropertyMarks::is_listed(const std::string& property, const Value& value) const {
+  const auto own = std::ranges::find_if(
+      format_.missing_by_column, [&](const auto& entry) { return plain_name(entry.column) == property; });
+  const Missing& missing = own == format_.missing_by_column.end() ? format_.missing : own->missing;
+  if (value.kind() == Kind::string) return std::ranges::count(missing.texts, value.text()) > 0;
+  return value.is_number() && std::ranges::count(missing.numbers, value.number()) > 0;
+}
+
+Value PropertyMarks::checked(const std::string& property, const Value& value) const {
+  const std::string plain = plain_name(property);
+  if (is_listed(plain, value)) return {};
+  if (!value.is_number() || !surveys_.at(plain).suspects(value.number()) ||
+      std::ranges::count(format_.not_missing, value.number()) > 0) {
+    return value;
+  }
+  const Error mark = suspected_mark(value.number());
+  throw Error(fmt::format("the property `{}`: {}", property, mark.message()), mark.hint());
 }
 
 Shape read_shape(const Value& geometry, Coordinates coordinates) {

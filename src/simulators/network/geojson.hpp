@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,8 @@
 #include "simweft/core/error.hpp"
 #include "simweft/core/value.hpp"
 #include "simweft/network/geometry.hpp"
+#include "simweft/tables/format.hpp"
+#include "simweft/tables/marks.hpp"
 
 namespace simweft::network {
 
@@ -20,8 +23,31 @@ struct Feature {
   Value geometry;
 };
 
-/// The features of a FeatureCollection (RFC 7946), or an InputError.
-std::vector<Feature> read_features(const std::string& path, const std::string& encoding);
+struct FeatureCollection {
+  std::vector<Feature> features;
+  /// The member that RFC 7946 dropped and GIS programs still write; none if it is absent.
+  Value crs;
+};
+
+/// Reads a FeatureCollection (RFC 7946), or throws an InputError.
+FeatureCollection read_features(const std::string& path, const std::string& encoding);
+
+/// Deals with marks for missing values among the features' properties, as a Table does among its cells.
+class PropertyMarks {
+ public:
+  PropertyMarks(std::span<const Feature> features, const TableFormat& format);
+
+  /// A property's value, or none for a mark that `missing` lists. Throws an Error for one that it should
+  /// list.
+  Value checked(const std::string& property, const Value& value) const;
+
+ private:
+  bool is_listed(const std::string& property, const Value& value) const;
+
+  const TableFormat& format_;
+  /// By the properties' plain names.
+  std::map<std::string, MarkSurvey> surveys_;
+};
 
 /// Throws an Error for a geometry that is absent or malformed, or has a bad coordinate.
 Shape read_shape(const Value& geometry, Coordinates coordinates);

@@ -27,7 +27,7 @@ std::uint32_t PlanReading::population(std::string_view name) const {
 }
 
 Slot PlanReading::slot(const std::string& id) const {
-  const auto located = plan.locate(id);
+  const auto located = plan.locate(composed(id));
   if (located && located->second < plan.populations[located->first].size()) {
     return plan.first_slot(located->first) + static_cast<Slot>(located->second);
   }
@@ -122,7 +122,7 @@ std::string id_text(const Value& value) {
     return std::to_string(static_cast<std::int64_t>(value.number()));
   if (value.kind() != Kind::string || value.text().empty())
     throw Error("an id is a whole number, or text that is not empty");
-  return value.text();
+  return composed(value.text());
 }
 
 std::optional<Value> read_other_keys(const Setting& row, std::span<const std::string> taken, const Type& type,
