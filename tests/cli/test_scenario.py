@@ -234,7 +234,8 @@ def test_only_a_list_that_exists_is_added_to(simweft, addition, words):
 
 
 @pytest.mark.parametrize(
-    ("until", "days"), [("2 weeks", 14), ("1 month", 29), ("1 y", 366), ("30 years", 10958), ("2012-03-01", 30)]
+    ("until", "days"),
+    [("2 weeks", 14), ("1 month", 29), ("1 y", 366), ("30 years", 10958), ("2012-03-01", 30)],
 )
 def test_the_end_by_the_calendar(simweft, until, days):
     simweft.write("t.csv", "date,x\n2012-01-31,1\n")

@@ -158,9 +158,9 @@ def test_impossible_parameter_is_refused(simweft, setting):
 
 
 @pytest.mark.parametrize(
-    ("row", "cause"), [("-9999,9,3", "`rain` is -9999 mm"), ("1,-9999,3", "temperature")]
+    ("row", "cause"), [("-5555,9,3", "`rain` is -5555 mm"), ("1,-5555,3", "temperature")]
 )
-def test_a_mark_for_a_gap_is_not_taken_as_weather(simweft, row, cause):
+def test_an_unusual_mark_for_a_gap_is_not_taken_as_weather(simweft, row, cause):
     table = simweft.write("gap.csv", f"date,precipitation,temp_max,temp_min\n2001-01-01,{row}\n")
     done = simweft("run", SCENARIO, "--set", f"weather={simweft.folder / table}", "--until", "1 d", status=1)
     assert cause in done.stderr

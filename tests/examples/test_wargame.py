@@ -121,7 +121,7 @@ def test_asking_for_ns3_without_it_says_how_to_get_it(simweft, simweft_path, mon
         ("a,,,attackers,1,0,0,,,", ["`side`"]),
         ("a,red,,attackers,-1,0,0,,,", ["`strength`"]),
         ("a,red,,attackers,1,,0,,,", ["`x` and `y`"]),
-        ("a,red,,attackers,1,1e30,0,,,", ["100,000 km"]),
+        ("a,red,,attackers,1,2e30,0,,,", ["100,000 km"]),
         ("a,red,,post,1,0,0,5,,", ["no `speed`"]),
         ("a,red,,scouts,1,0,0,,red.1,", ["no guns"]),
         ("a,red,,scouts,1,0,0,,blue.post,", ["other side"]),
