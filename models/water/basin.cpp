@@ -38,7 +38,7 @@ void Basin<Kind>::external(State& s, Duration elapsed, const In& x) const {
   s.asked = !x.demand.empty();
   s.supply = draw(total_amount(x.demand, "demand"));
   s.spill = std::max(s.storage - capacity, 0.0);
-  s.storage = std::min(s.storage, capacity.value);
+  s.storage = std::min<double>(s.storage, capacity);
   s.reporting = true;
 }
 

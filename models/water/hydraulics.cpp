@@ -54,7 +54,7 @@ void Tank::step(State& s, Self<Tank>& self) const {
   double flow = inflow;
   double total = 0;
   for (const auto& other : self.links.pipe) {
-    const double conductance = std::min(other.here().conductance.value, other.there().conductance.value);
+    const double conductance = std::min(other.here().conductance, other.there().conductance);
     flow += checked_amount(conductance, "conductance", "m2/s") * (other.state<Tank>().level - s.level);
     total += conductance;
   }
@@ -121,7 +121,7 @@ void Soil::step(State& s, Self<Soil>& self) const {
     s.unsaturated -= recharge;
     s.table += (recharge + inflow / length) / porosity;
     s.lost += std::max(s.table - depth, 0.0) * porosity * length;
-    s.table = std::min(s.table.value, depth.value);
+    s.table = std::min(s.table, depth);
   }
   assess(*this, s);
 }

@@ -122,6 +122,9 @@ std::string without_aliases(std::string_view unit) {
   while (!unit.empty()) {
     const auto length = std::max<std::size_t>(1, std::ranges::find_if_not(unit, is_name_char) - unit.begin());
     const std::string_view word = unit.substr(0, length);
+    // Nobody measures in megametres.
+    if (word == "Mm")
+      throw Error("the unit Mm is ambiguous", "write mm for millimetres, or hm3 for a million m3");
     const auto* alias = std::ranges::find(aliases, word, &Spelling::first);
     text += alias == aliases.end() ? word : alias->second;
     unit.remove_prefix(length);
@@ -185,7 +188,7 @@ class Catalogue {
     const auto key = std::pair(unit(from), unit(to));
     if (const auto known = conversions_.find(key); known != conversions_.end()) return known->second;
     if (!same_dimension(key.first, key.second)) {
-      throw Error(fmt::format("{} is not {}", dimension(from), dimension(to)), level_hint(from, to));
+      throw Error(fmt::format("{} is not {}", dimension(from), dimension(to)), mismatch_hint(from, to));
     }
     const std::unique_ptr<cv_converter, Release<cv_free>> converter(ut_get_converter(key.first, key.second));
     const auto apply = [&](double number) { return cv_convert_double(converter.get(), number); };
@@ -228,10 +231,13 @@ class Catalogue {
     return ratio && ut_is_dimensionless(ratio.get()) != 0;
   }
 
-  std::string level_hint(std::string_view from, std::string_view to) {
+  std::string mismatch_hint(std::string_view from, std::string_view to) {
     if (is_level_and_power(from, to)) return "no factor joins them: x dBm are 10^(x / 10 - 3) W";
     if (is_level_and_power(to, from)) return "no factor joins them: x W are 10 * log10(x) + 30 dBm";
-    return {};
+    const std::string lower = plain_name(from);
+    bool fits = false;
+    Problems().attempt({}, [&] { fits = same_dimension(unit(lower), unit(to)); });
+    return fits ? fmt::format("letter case matters in a unit: did you mean `{}`?", lower) : "";
   }
 
   std::string dimension(std::string_view name) {

@@ -93,7 +93,10 @@ void read_simulators(Section& root, SystemPlan& plan, InputFiles& files) {
   Problems& problems = root.problems();
   const formal::Classes& classes = plan.classes = formal::read_classes(root);
   const std::size_t before = problems.size();
-  for (const Setting& table : root.entries("simulators")) {
+  const std::span<const Setting> simulators = root.entries("simulators");
+  // The hierarchy may be one more.
+  plan.simulators.reserve(simulators.size() + 1);
+  for (const Setting& table : simulators) {
     plan.simulators.push_back(read_simulator(table, {files, plan.registry, classes}, problems));
   }
   read_formal_data(root, classes, plan, files);
@@ -105,7 +108,9 @@ void read_simulators(Section& root, SystemPlan& plan, InputFiles& files) {
     return problems.add(links->at, "`links` is a list, not a table",
                         "write [[links]], in double brackets, above each link");
   }
-  for (const Setting& table : root.items("links")) {
+  const std::span<const Setting> links = root.items("links");
+  plan.links.reserve(links.size());
+  for (const Setting& table : links) {
     if (auto link = read_link(table, plan.simulators, problems)) plan.links.push_back(std::move(*link));
   }
 }
@@ -135,6 +140,7 @@ Scenario::Scenario(const ScenarioFile& file, std::span<const Override> overrides
   Problems problems;
   const auto plan = std::make_shared<SystemPlan>();
   plan->provenance.path = file.path();
+  plan->fingerprint = file.fingerprint();
   plan->settings = file.resolve(overrides, problems);
   const std::filesystem::path folder = std::filesystem::path(file.path()).parent_path();
   InputFiles files(folder.empty() ? "." : folder);
@@ -153,7 +159,6 @@ Scenario::Scenario(const ScenarioFile& file, std::span<const Override> overrides
   for (const auto& [name, value] : overrides)
     changes.push_back(Value::record({{"name", name}, {"value", value.value()}}));
   plan->provenance.overrides = Value::list(std::move(changes));
-  plan->fingerprint = file.fingerprint();
   plan_ = plan;
 }
 

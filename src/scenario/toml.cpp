@@ -50,6 +50,9 @@ Setting setting_of(const toml::node& node, const Place& place, int depth = 0) {
 std::string syntax_hint(std::string_view description) {
   const auto says = [&](std::string_view words) { return description.find(words) != std::string_view::npos; };
   if (says("utf-8")) return "save the file as UTF-8";
+  if (says("expected '\\n' after '\\r'")) return "save the file with LF or CRLF line ends";
+  if (says("\\u00A0")) return "that is a no-break space: type a plain one in its place";
+  if (says("saw '`'")) return "remove the ``` lines around the text";
   if (says("escape sequence")) return "write a path with / or put it in 'single quotes'";
   if (says("expected a comment or whitespace") || says("while parsing value") ||
       says("while parsing boolean") || says("while parsing floating-point") ||

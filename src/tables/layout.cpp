@@ -122,9 +122,11 @@ std::optional<std::vector<std::string>> units_in_first_row(const Table& table) {
       cell = cell.substr(1, cell.size() - 2);
     if (cell.empty() || cell == "-") continue;
     if (table.looks_numeric(0, i) || is_date(cell)) return std::nullopt;
-    if (table.looks_numeric(1, i) && is_written_unit(cell)) {
+    std::size_t below = 1;
+    while (below + 1 < table.rows() && table.text(below, i).empty()) ++below;
+    if (table.looks_numeric(below, i) && is_written_unit(cell)) {
       units[i] = cell;
-    } else if (!is_date(table.text(1, i))) {
+    } else if (!is_date(table.text(below, i))) {
       return std::nullopt;
     }
   }

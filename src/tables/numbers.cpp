@@ -50,6 +50,7 @@ bool move_whole_part(std::string_view& text, char decimal, std::string& out) {
 }  // namespace
 
 std::optional<std::string> plain_number(std::string_view text, char decimal) {
+  if (!text.empty() && std::ranges::all_of(text, is_digit)) return std::string(text);
   std::string plain;
   move_sign(text, plain);
   if (!move_whole_part(text, decimal, plain)) return std::nullopt;
@@ -67,7 +68,7 @@ std::optional<std::string> plain_number(std::string_view text, char decimal) {
 }
 
 std::optional<double> parse_number(std::string_view text, char decimal) {
-  if (text.empty()) return std::nullopt;
+  if (text.empty() || (text.front() >= 'A' && text.front() <= 'z')) return std::nullopt;
   // Most cells need no rewriting. Ending in a digit rules out "nan" and "inf".
   if (is_digit(text.back()) && (decimal == '.' || text.find('.') == std::string_view::npos)) {
     if (const auto number = read_exactly<double>(text)) return number;

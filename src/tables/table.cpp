@@ -84,7 +84,9 @@ void Table::split(std::string_view text, char separator) {
   std::uint32_t first = 0;
   while (!bad_rows.full() && splitter.next_row(cells_, starts_)) {
     const std::size_t width = starts_.size() - 1 - first;
-    const bool is_comment = width == 1 && columns_.size() > 1 && cells_.compare(starts_[first], 2, "# ") == 0;
+    const std::string_view content = std::string_view(cells_).substr(starts_[first]);
+    const bool is_comment =
+        width == 1 && ((columns_.size() > 1 && content.starts_with("# ")) || content == "```");
     if (splitter.has_stray_quote()) {
       bad_rows.add({{path_, splitter.line()},
                     "a quote that opens a cell in this row is not closed",

@@ -160,6 +160,8 @@ OPEN_RING = {"geometry": {"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [1
         (EDGES, "from,to,delay\nsite#0,site#1,1 s\nsite#1,site#0,2 s\n", ["t.csv:3", "line 2"]),
         ((GEO,), collection(square("a", 0, 0, 1), square("b", 0, 95, 1)), ["t.geojson:3:1", "latitude 95"]),
         ((GEO,), collection(square("a", 0, 0, 1), square("a", 2, 0, 1)), ["t.geojson:3:1", "duplicate id"]),
+        ((GEO,), collection(square("a", 0, 0, 1, value=float("nan"))), ["t.geojson:2:1", "no NaN"]),
+        ((GEO,), "// fields\n" + collection(), ["t.geojson:1:1", "must start with {"]),
         ((GEO,), collection(OPEN_RING), ["t.geojson:2:1", "bad geometry"]),
         ((GEO,), collection(square("a", 0, 0, 1))[:-20], ["t.geojson:", "JSON"]),
         ((GEO,), collection(square("a", 0, 0, 1, value=None)), ["t.geojson:2:1", "`value`"]),

@@ -106,5 +106,11 @@ TEST(Units, AnAmountInDecibelsIsAPower) {
   EXPECT_ERROR(unit_conversion("dBm", "W"), "10^(x / 10 - 3)");
 }
 
+TEST(Units, ASlipInLetterCaseIsNamed) {
+  EXPECT_ERROR(unit_conversion("S", "min"), "did you mean `s`");
+  EXPECT_ERROR(check_unit("Mm/d"), "mm for millimetres");
+  EXPECT_ERROR(parse_amount("2 Mm3"), "hm3");
+}
+
 }  // namespace
 }  // namespace simweft

@@ -68,6 +68,7 @@ def test_an_example_saved_in_other_ways(simweft, name):
     ("rewrite", "cause"),
     [
         (lambda text: text.replace("stock (kg)", "STOCK (KG)"), '"KG" is not a unit'),
+        (lambda text: text.replace("production (kg/d)", "PRODUCTION (KG/D)"), '"KG/D" is not a unit'),
         (lambda text: text + "Total,300,160,800,570,4510\n", "traders.csv:11: this row is a total"),
     ],
 )
@@ -75,6 +76,18 @@ def test_what_would_be_misread_is_refused(simweft, rewrite, cause):
     scenario = copy_example(simweft, "market")
     simweft.write("market/traders.csv", rewrite((simweft.folder / "market/traders.csv").read_text()))
     assert cause in simweft.refuses("check", scenario)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("format = 1\r[run]\r", "line ends"),
+        ("format\u00a0= 1\n", "no-break space"),
+        ("```toml\nformat = 1\n```\n", "remove the ``` lines"),
+    ],
+)
+def test_a_pasted_scenario_is_refused_with_the_cause(simweft, text, cause):
+    assert cause in simweft.refuses("check", simweft.write("s.toml", text))
 
 
 def test_a_component_may_be_called_total(simweft):

@@ -56,6 +56,8 @@ TEST(Table, GivesOneResultHoweverItWasSaved) {
            " ID ,\u00a0Full Length \na,1234.5\nb,2\n",
            "Canals, north\nid,4711\n\nid,full_length\n\na,1234.5\n,\n# surveyed\nb,2\n\n",
            "Canals, north;;\n;;\nid;note;full_length\na;\"x;\n\"\"y\"\"\";1234,5\nb;5\" pipe;2\n",
+           "```csv\nid,full_length\na,1234.5\nb,2\n```\n",
+           "id,full_length,depth\n,km,m\na,1.2345,\nb,0.002,3\n",
            ",full_length (km),id\n0,1.2345,a\n1,0.002,b\n",
            "id,full_length\na,1.2345 km\nb,2 m\n",
            "id,full_length\n,-\na,1234.5\nb,2\n",

@@ -90,6 +90,16 @@ void add_geometry(const Value& geometry, Coordinates coordinates, Shape& shape) 
   }
 }
 
+Value parse_feature(std::string_view text) {
+  try {
+    return parse_json(text);
+  } catch (const Error&) {
+    if (text.find("NaN") == text.npos && text.find("Infinity") == text.npos) throw;
+    throw Error("the feature is not valid JSON, which has no NaN or Infinity",
+                "write null for a missing value");
+  }
+}
+
 }  // namespace
 
 FeatureCollection read_features(const std::string& path, const std::string& encoding) {
@@ -97,6 +107,8 @@ FeatureCollection read_features(const std::string& path, const std::string& enco
   Cursor cursor(path, text.data());
   Location at{path, 1, 1};
   FeatureCollection collection;
+  if (!trimmed(text).starts_with('{'))
+    throw InputError(Problem{at, "not a GeoJSON FeatureCollection", "the file must start with {"});
   try {
     // This parser keeps its place in the text, which parse_json() does not.
     simdjson::ondemand::parser parser;
@@ -106,7 +118,7 @@ FeatureCollection read_features(const std::string& path, const std::string& enco
     document = parser.iterate(text);
     for (simdjson::ondemand::value item : document["features"].get_array()) {
       at = cursor.advance(item.raw_json_token().begin());
-      const Value feature = parse_json(item.get_object().value().raw_json().value());
+      const Value feature = parse_feature(item.get_object().value().raw_json().value());
       const Value properties = member_or_none(feature, "properties");
       collection.features.push_back({at, member_or_none(feature, "id"),
                                      properties.kind() == Kind::record ? properties : Value::record({}),

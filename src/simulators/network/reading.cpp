@@ -97,6 +97,8 @@ std::vector<Value> ColumnChoice::records(const Table& table, std::span<const std
   for (const auto& [attribute, name] : renamed_) {
     if (const auto found = table.find(name)) names[*found] = name;
   }
+  // This throws for a header whose unit is misspelt, which check() would take for a slip in the name.
+  for (const Member& member : attributes_.members) table.find(column(member.name));
   check(names, used, table.header_at());
   Type by_column = attributes_;
   for (Member& member : by_column.members) member.name = column(member.name);

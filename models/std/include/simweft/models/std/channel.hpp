@@ -1,5 +1,6 @@
 #pragma once
 
+#include "simweft/core/checks.hpp"
 #include "simweft/models/std/timing.hpp"
 
 namespace simweft::standard {
@@ -55,7 +56,7 @@ struct Channel {
 
   void validate() const {
     check_timing("delay", distribution, delay, spread);
-    if (!(loss >= 0 && loss <= 1)) throw ParameterError("loss", "must be between 0 and 1");
+    check_share("loss", loss);
   }
   Duration time_advance(const State& s) const { return s.time_left(); }
   void output(const State& s, Out& y, const Context& c) const {
