@@ -234,6 +234,8 @@ class Catalogue {
   std::string mismatch_hint(std::string_view from, std::string_view to) {
     if (is_level_and_power(from, to)) return "no factor joins them: x dBm are 10^(x / 10 - 3) W";
     if (is_level_and_power(to, from)) return "no factor joins them: x W are 10 * log10(x) + 30 dBm";
+    if ((from == "C" || from == "F") && same_dimension(unit(to), unit("K")))
+      return fmt::format("a temperature's unit is written deg{}", from);
     const std::string lower = plain_name(from);
     bool fits = false;
     Problems().attempt({}, [&] { fits = same_dimension(unit(lower), unit(to)); });

@@ -31,12 +31,15 @@ std::optional<Date> earliest_date(const std::vector<SimulatorPlan>& simulators) 
 }
 
 /// The span of `until` where it is a date or a number of months or years, or else nothing.
-std::optional<Duration> calendar_until(const Setting& until, std::optional<Date> start) {
+std::optional<Duration> calendar_until(const Setting& until, std::optional<Date> start,
+                                       const Problems& problems) {
   if (until.single.kind() != Kind::string) return std::nullopt;
   const std::string& text = until.single.text();
   const auto months = parse_months(text);
   const bool is_date = text.size() > 4 && text[4] == '-' && std::ranges::all_of(text.substr(0, 4), is_digit);
   if (!months && !is_date) return std::nullopt;
+  // The date may be in a table that could not be read.
+  if (!start && !problems.empty()) return Duration{};
   if (!start) {
     throw Error(fmt::format("`until` is {}, but the run has no date to count from", in_quotes(text)),
                 R"(set `run.start`, play a table that has dates, or write a span in days, such as "365 d")");
@@ -51,7 +54,7 @@ void read_until(Section& section, Provenance& provenance) {
   const Setting* until = section.get("until", Section::Need::required);
   if (until == nullptr) return;
   section.problems().attempt(until->at, [&] {
-    const auto span = calendar_until(*until, provenance.start);
+    const auto span = calendar_until(*until, provenance.start, section.problems());
     provenance.until = span ? *span : section.duration("until").value_or(Duration{});
   });
 }

@@ -108,6 +108,7 @@ TEST(Units, AnAmountInDecibelsIsAPower) {
 
 TEST(Units, ASlipInLetterCaseIsNamed) {
   EXPECT_ERROR(unit_conversion("S", "min"), "did you mean `s`");
+  EXPECT_ERROR(unit_conversion("F", "degC"), "written degF");
   EXPECT_ERROR(check_unit("Mm/d"), "mm for millimetres");
   EXPECT_ERROR(parse_amount("2 Mm3"), "hm3");
 }

@@ -38,12 +38,27 @@ std::string unit_of_cells(const Table& table, std::size_t column) {
   return std::string(row < table.rows() ? table.unit_in_cell(row, column) : "");
 }
 
-/// From the header's unit to the declared one. A header of another dimension, as in "temp (C)" for degC, is
-/// overruled.
-UnitConversion header_conversion(const std::string& header, const std::string& declared) {
+/// From the header's unit to the declared one; nothing for decibels, which no factor converts. Throws an
+/// Error if the two cannot mean the same.
+std::optional<UnitConversion> header_conversion(const std::string& header, const std::string& declared,
+                                                const Timeline& line) {
+  constexpr Duration shortest_month = 28 * 24h;
+  if (header.empty() || declared.empty()) return UnitConversion{};
+  std::vector<std::string> readings{header};
+  if (header == "C" || header == "F") readings.push_back("deg" + header);
+  // The word in "temp (min)" is no unit.
+  if (header == "min") readings.push_back(declared);
+  // A rate, such as the mm/d of daily rows, gives the amount of each row, and the other way round.
+  if (line.spacing && *line.spacing < shortest_month) {
+    for (const char sign : {'.', '/'})
+      readings.push_back(fmt::format("({}){}({} s)", header, sign, line.spacing->seconds()));
+  }
   UnitConversion conversion;
-  if (!header.empty()) Problems().attempt({}, [&] { conversion = unit_conversion(header, declared); });
-  return conversion;
+  for (const std::string& reading : readings) {
+    if (Problems().attempt({}, [&] { conversion = unit_conversion(reading, declared); })) return conversion;
+  }
+  convert_amount(1, header, declared);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -64,7 +79,16 @@ Series::Series(const Table& table, std::size_t column, const Timeline& line, con
 }
 
 void Series::read_cells(const Table& table, std::size_t column, const Timeline& line) {
-  const UnitConversion convert = header_conversion(table.columns()[column].unit, type_.unit);
+  const Column& header = table.columns()[column];
+  std::optional<UnitConversion> convert;
+  try {
+    convert = header_conversion(header.unit, type_.unit, line);
+  } catch (const Error& error) {
+    return problems_.add({table.header_at(),
+                          fmt::format("the header {} does not fit the {} in `units`: {}",
+                                      in_quotes(header.title), type_.unit, error.message()),
+                          "correct one of them, or take the brackets out of the header"});
+  }
   for (std::size_t i = 0; i < cells_.size(); ++i) {
     const std::size_t row = line.rows[i];
     if (table.is_missing(row, column)) continue;
@@ -73,9 +97,9 @@ void Series::read_cells(const Table& table, std::size_t column, const Timeline& 
       labels_.append(table.text(row, column)) += '\0';
       continue;
     }
-    const auto number = type_.kind == Kind::boolean ? std::nullopt : table.number(row, column);
-    if (number && (type_.kind == Kind::real || is_exact_whole(convert(*number)))) {
-      cells_[i] = convert(*number);
+    const auto number = type_.kind == Kind::boolean || !convert ? std::nullopt : table.number(row, column);
+    if (number && (type_.kind == Kind::real || is_exact_whole((*convert)(*number)))) {
+      cells_[i] = (*convert)(*number);
     } else if (!problems_.full()) {
       cells_[i] = read_number(table, row, column);
     }

@@ -212,5 +212,20 @@ TEST(TableSimulator, FillsMissingTexts) {
   EXPECT_EQ(TableRun(content, R"("missing": "hold")", 2s).sent(), R"(0 s: "fog", 1 s: "fog", 2 s: "sun")");
 }
 
+TEST(TableSimulator, NeverOverrulesAHeadersUnitSilently) {
+  const auto sent = [](const std::string& header, const std::string& unit) {
+    return TableRun("t (h),x (" + header + ")\n0,50\n6,0\n12,0\n", R"("units": {"x": ")" + unit + "\"}")
+        .messages()
+        .at(0)
+        .second.number();
+  };
+  EXPECT_NEAR(sent("F", "degC"), 10, 1e-12);
+  EXPECT_EQ(sent("min", "degC"), 50);
+  EXPECT_EQ(sent("mm/d", "mm"), 12.5);
+  EXPECT_EQ(sent("mm", "mm/d"), 200);
+  EXPECT_EQ(sent("dBm", "W"), 100);
+  EXPECT_ERROR(sent("g", "m/s2"), "t.csv:1", "\"x (g)\" does not fit the m/s2", "a mass is not");
+}
+
 }  // namespace
 }  // namespace simweft
