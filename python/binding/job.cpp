@@ -39,7 +39,8 @@ class Job {
     RunOptions options{
         .replication = static_cast<std::uint64_t>(flags.integer("--replication", 0).value_or(0)),
         .threads = threads(),
-        .debug = cli::debug_window(flags)};
+        .debug = cli::debug_window(flags),
+        .checks_outside = true};
     const Scenario scenario(file(), overrides(cli::read_steering(flags, options)), monitor);
     Helm helm;
     std::optional<HelmServer> server;

@@ -1,10 +1,12 @@
 #include "simweft/bus/journal.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 #include "simweft/bus/monitor.hpp"
 #include "simweft/core/convert.hpp"
@@ -16,7 +18,7 @@ namespace {
 // After the signature come the outputs' description and then pages, each with a hash of its own. A page is a
 // time up to which the journal was complete before it, a tag, and the ports and values of that step.
 constexpr std::string_view journal_signature = "Simweft journal 1\n";
-constexpr std::uintmax_t max_journal_bytes = std::uintmax_t{4} << 30;
+constexpr std::size_t max_page_bytes = std::size_t{256} << 20;
 
 Value outputs_of(const Ports& ports) { return to_string(Type{Kind::record, {}, ports.outputs}); }
 
@@ -34,6 +36,14 @@ class JournalKeeper final : public LiveSimulator {
   }
 
   const Ports& ports() const override { return simulator_->ports(); }
+
+  void check(Problems& problems) override {
+    simulator_->check(problems);
+    const std::filesystem::path folder = std::filesystem::path(path_).parent_path() / ".";
+    problems.attempt(at_, [&] {
+      if (::access(folder.c_str(), W_OK) != 0) refuse();
+    });
+  }
 
   std::string prepare() override {
     simulator_->prepare();
@@ -102,6 +112,10 @@ class JournalKeeper final : public LiveSimulator {
       encode(page, message.port);
       encode(page, message.value);
     }
+    if (page.size() > max_page_bytes) {
+      throw Error("the messages of one step are more than a journal's limit of 256 MiB",
+                  "set `record = false`");
+    }
     const std::uint64_t hash = hash_bytes(page);
     write({}, Value::list({Value::bytes(std::move(page)), hash}));
   }
@@ -118,59 +132,126 @@ class JournalKeeper final : public LiveSimulator {
   Time complete_ = Journal().end;
 };
 
-void read_page(const Value& sealed, Journal& journal) {
-  if (sealed.items().size() != 2 || sealed.items()[1] != Value(hash_bytes(sealed.items()[0].text())))
-    throw Error("the journal is damaged");
-  std::string_view page = sealed.items()[0].text();
-  journal.end = decode(page).duration();
-  const Tag tag{decode(page).duration(), decode(page).unsigned_integer()};
-  while (!page.empty()) {
-    const std::uint64_t port = decode(page).unsigned_integer();
-    if (port >= journal.ports.outputs.size()) throw Error("the journal is damaged");
-    journal.entries.push_back(
-        {tag, {static_cast<std::uint32_t>(port), conform(decode(page), journal.ports.outputs[port].type)}});
+struct JournalPage {
+  Time complete;
+  Tag tag;
+  std::vector<Message> messages;
+};
+
+/// Reads a journal piece by piece, so that one of any length takes little memory.
+class JournalReader {
+ public:
+  JournalReader(const std::string& path, std::uint64_t offset)
+      : file_(path, std::ios::binary), offset_(offset) {
+    if (!file_.seekg(static_cast<std::streamoff>(offset))) throw Error("cannot read " + in_quotes(path));
   }
-}
+
+  std::uint64_t offset() const { return offset_; }
+
+  /// Gives nothing at the end, where a killed run may have left half a value.
+  std::optional<Value> next() {
+    for (Value value;;) {
+      std::string_view bytes = std::string_view(buffer_).substr(used_);
+      const std::size_t left = bytes.size();
+      if (left > 0 && Problems().attempt({}, [&] { value = decode(bytes); })) {
+        used_ += left - bytes.size();
+        offset_ += left - bytes.size();
+        return value;
+      }
+      if (!read_more()) return std::nullopt;
+    }
+  }
+
+  std::optional<JournalPage> next_page(const Ports& ports) {
+    const std::optional<Value> sealed = next();
+    // A machine that fails may leave zeros in place of the last pages.
+    if (!sealed || sealed->is_none()) return std::nullopt;
+    if (sealed->items().size() != 2 || sealed->items()[1] != Value(hash_bytes(sealed->items()[0].text())))
+      throw Error("the journal is damaged");
+    std::string_view bytes = sealed->items()[0].text();
+    JournalPage page{decode(bytes).duration(), {decode(bytes).duration(), decode(bytes).unsigned_integer()}};
+    while (!bytes.empty()) {
+      const std::uint64_t port = decode(bytes).unsigned_integer();
+      if (port >= ports.outputs.size()) throw Error("the journal is damaged");
+      page.messages.push_back(
+          {static_cast<std::uint32_t>(port), conform(decode(bytes), ports.outputs[port].type)});
+    }
+    return page;
+  }
+
+ private:
+  bool read_more() {
+    constexpr std::size_t piece = 1 << 16;
+    buffer_.erase(0, std::exchange(used_, 0));
+    const std::size_t kept = buffer_.size();
+    if (file_.peek() == EOF) return false;
+    if (kept >= max_page_bytes + piece)
+      throw Error("the journal is damaged, or a step is past the limit of 256 MiB");
+    buffer_.resize(std::min(2 * kept, max_page_bytes) + piece);
+    file_.read(&buffer_[kept], static_cast<std::streamsize>(buffer_.size() - kept));
+    buffer_.resize(kept + static_cast<std::size_t>(file_.gcount()));
+    return true;
+  }
+
+  std::ifstream file_;
+  std::string buffer_;
+  std::size_t used_ = 0;
+  std::uint64_t offset_;
+};
 
 class Replay final : public Simulator {
  public:
   explicit Replay(const Journal& journal) : journal_(journal) {}
 
   const Ports& ports() const override { return journal_.ports; }
-  Tag start() override { return next_after({Duration::from_ns(-1)}); }
+
+  Tag start() override {
+    go_to(journal_.first);
+    return next_after({Duration::from_ns(-1)});
+  }
 
   void output(Tag tag, std::vector<Message>& outputs) override {
-    for (std::size_t i = next_; is_due(i, tag); ++i) outputs.push_back(journal_.entries[i].message);
+    for (; page_ && page_->tag <= tag; turn())
+      std::ranges::move(page_->messages, std::back_inserter(outputs));
   }
 
-  Tag transition(Tag tag, std::span<const Message> /*inputs*/) override {
-    while (is_due(next_, tag)) ++next_;
-    return next_after(tag);
-  }
+  Tag transition(Tag tag, std::span<const Message> /*inputs*/) override { return next_after(tag); }
 
   std::optional<Value> save() override {
-    return Value::record({{"next", next_}, {"time", wake_.time}, {"microstep", wake_.microstep}});
+    return Value::record({{"offset", offset_}, {"time", wake_.time}, {"microstep", wake_.microstep}});
   }
 
   Tag restore(const Value& state) override {
-    next_ = state.at("next").unsigned_integer();
+    go_to(state.at("offset").unsigned_integer());
     return wake_ = {state.at("time").duration(), state.at("microstep").unsigned_integer()};
   }
 
  private:
-  bool is_due(std::size_t entry, Tag tag) const {
-    return entry < journal_.entries.size() && journal_.entries[entry].tag <= tag;
+  void go_to(std::uint64_t offset) {
+    reader_.emplace(journal_.path, offset);
+    turn();
+  }
+
+  /// Takes up the next page that has messages.
+  void turn() {
+    for (page_.reset(); (offset_ = reader_->offset()) < journal_.last; page_.reset()) {
+      page_ = reader_->next_page(journal_.ports);
+      if (!page_) throw Error("the journal has changed since it was checked");
+      if (!page_->messages.empty()) return;
+    }
   }
 
   /// A later microstep can only be reached through those before it.
   Tag next_after(Tag now) {
-    if (next_ >= journal_.entries.size()) return wake_ = never_tag;
-    const Time time = journal_.entries[next_].tag.time;
-    return wake_ = time == now.time ? now.after({}) : Tag{time};
+    if (!page_) return wake_ = never_tag;
+    return wake_ = page_->tag.time == now.time ? now.after({}) : Tag{page_->tag.time};
   }
 
   const Journal& journal_;
-  std::size_t next_ = 0;
+  std::optional<JournalReader> reader_;
+  /// The page that is due next, and where it begins.
+  std::optional<JournalPage> page_;
+  std::uint64_t offset_ = 0;
   Tag wake_;
 };
 
@@ -182,22 +263,20 @@ std::unique_ptr<LiveSimulator> keep_journal(std::unique_ptr<LiveSimulator> simul
 }
 
 Journal read_journal(const std::string& path, const Ports& ports) {
-  std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  if (!error && size > max_journal_bytes) throw Error("the journal is larger than the limit of 4 GiB");
-  std::string content(error ? 0 : size, '\0');
-  if (error || !std::ifstream(path, std::ios::binary).read(content.data(), std::ssize(content)))
-    throw Error("cannot read " + in_quotes(path));
-  if (!content.starts_with(journal_signature))
+  std::string signature(journal_signature.size(), '\0');
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw Error("cannot read " + in_quotes(path));
+  if (!file.read(signature.data(), std::ssize(signature)) || signature != journal_signature)
     throw Error(in_quotes(path) + " is no journal of this version of Simweft");
-  std::string_view bytes = std::string_view(content).substr(journal_signature.size());
-  if (decode(bytes) != outputs_of(ports))
+  JournalReader reader(path, signature.size());
+  if (reader.next() != outputs_of(ports))
     throw Error("the journal is of a simulator with other outputs",
                 "replay it with the scenario that recorded it");
-  Journal journal{ports};
-  // A killed run may leave half a page.
-  for (Value page; !bytes.empty() && Problems().attempt({}, [&] { page = decode(bytes); });)
-    read_page(page, journal);
+  Journal journal{std::filesystem::absolute(path), ports, reader.offset(), reader.offset()};
+  while (const std::optional<JournalPage> page = reader.next_page(ports)) {
+    journal.end = page->complete;
+    journal.last = reader.offset();
+  }
   return journal;
 }
 

@@ -82,7 +82,8 @@ RunOptions run_options(const Arguments& arguments) {
       .threads = threads_of(arguments).value_or(1),
       .ranks = arguments.ranks,
       .debug = debug_window(arguments),
-      .rti = rti_of(arguments)};
+      .rti = rti_of(arguments),
+      .checks_outside = true};
   if (options.rti && options.threads > 1)
     throw InputError({{"--threads"}, "each federate has one thread of its own", "leave out --threads"});
   if (options.ranks != nullptr && options.threads > 1) {

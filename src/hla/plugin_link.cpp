@@ -18,11 +18,11 @@
 namespace simweft::hla {
 namespace {
 
-static_assert(static_cast<int>(Event::What::granted) == simweft_granted);
+static_assert(static_cast<int>(Event::What::roll_answered) == simweft_roll_answered);
 
 struct RtiPlugin {
-  decltype(&simweft_rti1_call) call = nullptr;
-  decltype(&simweft_rti1_close) close = nullptr;
+  decltype(&simweft_rti2_call) call = nullptr;
+  decltype(&simweft_rti2_close) close = nullptr;
 };
 
 RtiPlugin load_rti_plugin() {
@@ -45,8 +45,8 @@ RtiPlugin load_rti_plugin() {
           {{"--rti"}, fmt::format("cannot load the plug-in for the RTI: {}", ::dlerror()), hint});
   };
   RtiPlugin plugin;
-  find(plugin.call, "simweft_rti1_call");
-  find(plugin.close, "simweft_rti1_close");
+  find(plugin.call, "simweft_rti2_call");
+  find(plugin.close, "simweft_rti2_close");
   return plugin;
 }
 
@@ -180,10 +180,9 @@ class PluginLink final : public RtiLink {
   }
   void achieve_point(const std::string& label) override { named(simweft_achieve_point, 0, label); }
   bool has_joined(const std::string& federate) override {
-    const int status = attempt({.what = simweft_find_federate, .name = bytes_of(federate)});
-    if (status == simweft_failed) refuse();
-    return status == simweft_done;
+    return call_if_known({.what = simweft_find_federate, .name = bytes_of(federate)});
   }
+  bool call_roll() override { return call_if_known({.what = simweft_call_roll}); }
 
   void regulate(LogicalTime lookahead) override { call(at_time({.what = simweft_regulate}, lookahead)); }
   void constrain() override { call({.what = simweft_constrain}); }
@@ -221,6 +220,11 @@ class PluginLink final : public RtiLink {
   [[noreturn]] void refuse() const { throw Error("the RTI says " + text_of(result_.name)); }
   void call(const SimweftRecord& record) {
     if (attempt(record) != simweft_done) refuse();
+  }
+  bool call_if_known(const SimweftRecord& record) {
+    const int status = attempt(record);
+    if (status == simweft_failed) refuse();
+    return status == simweft_done;
   }
   Handle named(SimweftService service, Handle subject, const std::string& name) {
     call({.what = service, .subject = subject, .name = bytes_of(name)});

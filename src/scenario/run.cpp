@@ -10,7 +10,7 @@
 namespace simweft {
 namespace {
 
-/// Refuses a run that cannot reach the outside world. Among ranks that is found at the first step instead.
+/// Among ranks, journals are made at the first step instead, and the results do not name them.
 void prepare_live(RunParts& parts, const RunOptions& options) {
   if (parts.stopped || options.ranks != nullptr) return;
   for (const auto& [name, simulator] : parts.live) parts.journals[name] = simulator->prepare();
@@ -54,7 +54,8 @@ void Run::assemble() {
                                       federated_ ? federated_->homes() : std::vector<unsigned>());
   if (federated_) federated_->check_delays(parts_->scheme, problems);
   for (const auto& [name, simulator] : parts_->live) {
-    if (options_.steering.checkpoint.empty()) break;
+    if (options_.checks_outside) simulator->check(problems);
+    if (options_.steering.checkpoint.empty()) continue;
     problems.add({"--checkpoint"}, name + " cannot save its state, as it stands for a live federation",
                  "a replay of the run can be checkpointed");
   }

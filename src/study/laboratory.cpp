@@ -84,7 +84,10 @@ DesignPoint Laboratory::prepare_one(const Levels& levels, const std::vector<Reco
   Monitor monitor(options_.log, options_.stop);
   monitor.poll();
   const Scenario scenario = load(levels, monitor);
-  const Run run(scenario, monitor, {.record = RecordPlan{series}, .rti = apart(options_.rti)});
+  const Run run(scenario, monitor,
+                {.record = RecordPlan{series},
+                 .rti = apart(options_.rti),
+                 .checks_outside = starting_ == Starting::may_fail});
   DesignPoint point{{levels, series, fingerprint(scenario)}, run.info()};
   point.info.factors = factors_of(levels);
   remember(point.recipe.fingerprint, scenario);

@@ -3,12 +3,13 @@
 import json
 import math
 import shutil
+import signal
 import struct
 import uuid
 
 import pytest
 from conftest import ROOT, TIMEOUT_S
-from rtis import build, needs_rti, needs_server
+from rtis import build, free_port, needs_rti, needs_server
 from stranger import Stranger, dis_tag, geocentric, position_of, spatial, unicode_string
 from test_hla import plugin, rti  # noqa: F401 (fixtures)
 
@@ -253,7 +254,53 @@ def test_what_is_hopeless_is_refused_before_the_run(drill):
     drill.rti.stop()
     assert "simulators.range.rti: cannot reach the RTI" in refuses(*drill.arguments())
     assert "HLA 4" in refuses(*drill.arguments(f"rti={drill.rti.address.replace('rti:', 'fedpro:')}"))
-    assert not list(drill.simweft.folder.glob("*.journal"))
+    assert not [*drill.simweft.folder.glob("*.journal"), *drill.simweft.folder.glob("*.db")]
+
+
+@pytest.mark.parametrize("way", ["study", "solve", "--rti", "--mpi"])
+@pytest.mark.parametrize(
+    ("setting", "cause"), [("record=no/folder.journal", "cannot write"), (None, "cannot reach the RTI")]
+)
+def test_it_is_refused_however_it_is_run(drill, request, way, setting, cause):
+    more = """
+    [federation.groups]\nall = ["sentry", "range"]
+    [parameters]\np = 1
+    [measures]\nshots.count = "sentry.shot"
+    [study]\nreplications = 2
+    [solve]\nvary = "p"\nrange = [1, 2]\ntarget = "shots > 1"
+    """
+    drill.simweft.write("s.toml", SCENARIO + more)
+    _, *arguments = drill.arguments(setting or f"rti=rti://127.0.0.1:{free_port()}")
+    drill.simweft("check", *arguments)
+    if way == "--mpi":
+        job = request.getfixturevalue("mpirun")(2, *arguments, "--set", "simulators.range.rank=1")
+        errors = job.communicate(timeout=TIMEOUT_S)[1]
+        assert job.returncode == 2, errors
+    elif way == "--rti":
+        errors = drill.simweft.refuses("run", *arguments, "--rti", drill.rti.address)
+    else:
+        errors = drill.simweft.refuses(way, *arguments)
+    assert errors.count(cause) == 1
+    assert not [*drill.simweft.folder.glob("*.journal"), *drill.simweft.folder.glob("*.db")]
+
+
+@pytest.mark.parametrize("time_type", ["float64", "int64"])
+def test_a_slow_federate_gets_the_first_update(drill, time_type):
+    stranger = drill.join_with_tank(time_type)
+    stranger.process.send_signal(signal.SIGSTOP)
+    drill.start(until="1 h")
+    drill.await_line("waiting until every federate")
+    stranger.process.send_signal(signal.SIGCONT)
+    assert_is_sentry(stranger.expect("reflect", "sentry").values)
+    # Simweft follows the wall clock, and must not hold back a federate that manages its time.
+    stranger("manage", 1)
+    stranger("advance", 10**9)
+
+
+def test_a_federate_that_never_answers_is_left_behind(drill):
+    drill.join_with_tank().process.send_signal(signal.SIGSTOP)
+    drill.start("timeout=1 s", until="0.1 s")
+    assert "going on without a federate" in drill.end()["errors"]
 
 
 def test_simweft_joins_late_and_asks_for_values(drill):
@@ -289,6 +336,22 @@ def test_the_other_joins_late_and_is_answered(drill):
     assert stranger.late and not stranger.all("reflect", "sentry")
     stranger("request", "sentry", "EntityType", "EntityIdentifier", "Spatial", "Marking")
     assert_is_sentry(stranger.expect("reflect", "sentry").values)
+
+
+def test_a_request_under_time_management_is_answered_with_the_latest_values(drill):
+    stranger = drill.join_with_tank()
+    stranger("manage", 1)
+    drill.start("time.delay=1 s", "start_point=Go")
+    drill.await_line("synchronisation point Go")
+    stranger("point", "Go")
+    stranger.post("send", DETONATION, 2, TargetObjectIdentifier=b"sentry\0")
+    stranger("advance", 5)
+    stranger.heard.clear()
+    stranger("request", "sentry", "Marking", "DamageState")
+    stranger("advance", 12)
+    drill.end()
+    assert stranger.state("sentry") == {"Marking": b"\x01sentry\0\0\0\0\0", "DamageState": DESTROYED}
+    assert all(5 <= answer.time <= 8 for answer in stranger.all("reflect", "sentry"))
 
 
 def test_enumerators_that_the_fom_lacks_do_not_fail_the_run(drill):

@@ -189,8 +189,12 @@ TEST(Fuzz, Journals) {
                                             Value::list({Value::bytes(page), hash_bytes(page)})});
   };
   const auto read = [&](const std::string& bytes) {
-    for (const Journal::Entry& entry : read_journal(rewrite(scratch, "j", bytes), ports).entries)
-      EXPECT_LT(entry.message.port, ports.outputs.size());
+    const Journal journal = read_journal(rewrite(scratch, "j", bytes), ports);
+    const auto simulator = replay(journal);
+    std::vector<Message> sent;
+    simulator->start();
+    simulator->output(never_tag, sent);
+    for (const Message& message : sent) EXPECT_LT(message.port, ports.outputs.size());
   };
   const std::string page = encoded({Duration(1s), Duration(2s), 0U, 0U, 1.5, 1U, Value::list({"x"})});
   fuzz({journal_of(page)}, 1000, read);

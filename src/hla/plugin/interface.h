@@ -40,6 +40,8 @@ enum SimweftService {
   simweft_constrain,
   simweft_request_tar,
   simweft_request_nmr,
+  /* Its status is simweft_missing where the RTI has no way to do it. */
+  simweft_call_roll,
   /* Waits for up to `real` seconds. `what` becomes a SimweftCallback. */
   simweft_poll
 };
@@ -60,7 +62,8 @@ enum SimweftCallback {
   simweft_synchronised,
   simweft_regulating,
   simweft_constrained,
-  simweft_granted
+  simweft_granted,
+  simweft_roll_answered
 };
 
 /* Unless a call is done, `name` holds the RTI's words. */
@@ -104,8 +107,8 @@ struct SimweftRecord {
 #ifdef __cplusplus
 extern "C" {
 #endif
-__attribute__((visibility("default"))) int simweft_rti1_call(void** ambassador, struct SimweftRecord* record);
-__attribute__((visibility("default"))) void simweft_rti1_close(void* ambassador);
+__attribute__((visibility("default"))) int simweft_rti2_call(void** ambassador, struct SimweftRecord* record);
+__attribute__((visibility("default"))) void simweft_rti2_close(void* ambassador);
 #ifdef __cplusplus
 }
 #endif

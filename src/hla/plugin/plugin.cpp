@@ -180,6 +180,8 @@ class Ambassador {
       case simweft_regulate:
         return whole ? rti_->enableTimeRegulation(HLAinteger64Interval(call.integer))
                      : rti_->enableTimeRegulation(HLAfloat64Interval(call.real));
+      case simweft_call_roll:
+        return call_roll();
       case simweft_constrain:
         rti_->enableAsynchronousDelivery();
         return rti_->enableTimeConstrained();
@@ -192,6 +194,17 @@ class Ambassador {
     }
   }
 
+  /// OpenRTI fetches subscriptions from the other federates only after a publication, and drops what is sent
+  /// until they have come. The one request that each federate answers unasked, in line behind them, is that
+  /// to regulate time. With a lookahead of ages it holds nobody back, and poll() takes it back.
+  void call_roll() {
+    if (rtiName() != L"OpenRTI") throw NameNotFound(L"this RTI has no roll call");
+    calls_roll_ = true;
+    rti_->getTimeFactory()->getName() == L"HLAinteger64Time"
+        ? rti_->enableTimeRegulation(HLAinteger64Interval(int64_t{1} << 62))
+        : rti_->enableTimeRegulation(HLAfloat64Interval(1e300));
+  }
+
   void poll(SimweftRecord& call) {
     // Its result is of no use: Portico says that there is more while it holds messages for a later grant.
     if (known_.queue.empty()) rti_->evokeCallback(call.real);
@@ -199,6 +212,11 @@ class Ambassador {
     if (known_.queue.empty()) return;
     latest_ = std::move(known_.queue.front());
     known_.queue.pop_front();
+    if (calls_roll_ && latest_.record.what == simweft_regulating) {
+      calls_roll_ = false;
+      rti_->disableTimeRegulation();
+      latest_.record.what = simweft_roll_answered;
+    }
     data_.clear();
     for (const auto& datum : latest_.data) data_.push_back({datum.first, view(datum.second)});
     call = latest_.record;
@@ -222,6 +240,7 @@ class Ambassador {
   std::unique_ptr<RTIambassador, Disconnect> rti_;
   std::wstring name_;
   FederateHandle self_;
+  bool calls_roll_ = false;
   Callback latest_;
   std::vector<SimweftDatum> data_;
 };
@@ -252,7 +271,7 @@ std::string words_of(const Exception& error) {
 }  // namespace plugin
 }  // namespace simweft
 
-int simweft_rti1_call(void** ambassador, SimweftRecord* record) {
+int simweft_rti2_call(void** ambassador, SimweftRecord* record) {
   using namespace simweft::plugin;
   const auto turn = take_turn();
   if (*ambassador == nullptr) *ambassador = new Ambassador();
@@ -269,7 +288,7 @@ int simweft_rti1_call(void** ambassador, SimweftRecord* record) {
   }
 }
 
-void simweft_rti1_close(void* ambassador) {
+void simweft_rti2_close(void* ambassador) {
   const auto turn = simweft::plugin::take_turn();
   delete static_cast<simweft::plugin::Ambassador*>(ambassador);
 }

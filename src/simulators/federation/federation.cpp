@@ -26,11 +26,8 @@ class Gateway final : public LiveSimulator {
 
   const Ports& ports() const override { return plan_.ports; }
 
-  std::string prepare() override {
-    Problems problems;
+  void check(Problems& problems) override {
     problems.attempt(plan_.address_at, [&] { reach(connect_, plan_.address); });
-    problems.throw_if_any();
-    return {};
   }
 
   Tag start() override {

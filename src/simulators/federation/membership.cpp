@@ -12,9 +12,7 @@ using What = hla::Event::What;
 
 constexpr std::chrono::milliseconds longest_nap = 10ms;
 constexpr unsigned max_refusals = 100;
-/// OpenRTI fetches subscriptions from the other federates only after a publication, and drops what is sent
-/// until they have come. Time management and a start point wait for every federate, but receive order has
-/// nothing to wait for.
+/// For subscriptions to come, on an RTI that cannot tell when they have.
 constexpr std::chrono::milliseconds settling_time = 500ms;
 
 hla::LogicalTime zero_of(hla::TimeType type) {
@@ -75,11 +73,9 @@ void Membership::get_ready() {
     if (!link_->has_joined(federate)) log(fmt::format("waiting for the federate {} to join", federate));
     wait([&] { return link_->has_joined(federate); });
   }
+  // To regulate time, it has heard from every federate already.
+  if (!plan_.timing && !plan_.transmissions.empty()) await_subscriptions();
   if (plan_.start_point.empty()) {
-    if (!plan_.timing && !plan_.transmissions.empty()) {
-      const Clock::time_point settled = Clock::now() + settling_time;
-      wait([&] { return Clock::now() >= settled; });
-    }
     if (plan_.timing && !plan_.awaited.empty())
       log("a federate that has joined but does not yet regulate time may be left behind; `start_point` "
           "prevents that");
@@ -90,6 +86,20 @@ void Membership::get_ready() {
   wait([&] { return start_announced_; });
   link_->achieve_point(plan_.start_point);
   wait([&] { return started_; });
+}
+
+/// An RTI may drop what is sent before it has heard of the subscribers.
+void Membership::await_subscriptions() {
+  const auto answered_within = [&, begin = Clock::now()](Duration patience) {
+    wait([&] { return roll_answered_ || Clock::now() - begin >= patience; });
+    return roll_answered_;
+  };
+  const bool asked = link_->call_roll();
+  if (answered_within(settling_time) || !asked) return;
+  log("waiting until every federate has told its subscriptions");
+  if (answered_within(plan_.timeout)) return;
+  log(fmt::format("going on without a federate that has taken no callbacks for {}; it may miss what is sent",
+                  to_string(plan_.timeout)));
 }
 
 void Membership::wait(const std::function<bool()>& ready,
@@ -118,6 +128,9 @@ void Membership::take(hla::Event& event) {
   switch (event.what) {
     case What::pong:
       answered_ = true;
+      break;
+    case What::roll_answered:
+      roll_answered_ = true;
       break;
     case What::regulating:
     case What::constrained:

@@ -47,6 +47,7 @@ class Membership {
  private:
   using Clock = std::chrono::steady_clock;
 
+  void await_subscriptions();
   void take(hla::Event& event);
   void keep_watch();
   void ping();
@@ -68,6 +69,7 @@ class Membership {
   hla::LogicalTime requested_;
   /// The answer to the latest request about time, once it has come.
   std::optional<hla::LogicalTime> granted_;
+  bool roll_answered_ = false;
   bool started_ = false;
   bool start_announced_ = false;
 

@@ -147,6 +147,28 @@ TEST_F(Federation, SendsAPositionOnlyWhenDeadReckoningStrays) {
   EXPECT_NEAR(stopped.value.at("WorldLocation").at("Y").number(), 6, 1e-6);
 }
 
+TEST_F(Federation, AnswersARequestWithWhatItKnowsOfTheAttributesAskedFor) {
+  script(values_wanted, "car", "", 2.0, {{"Marking", ""}});
+  script(values_wanted, "car", "", 3.0, {{"Spatial", ""}, {"DamageState", ""}});
+  script(values_wanted, "bare", "", 3.0, {{"Marking", ""}, {"Spatial", ""}});
+  script(values_wanted, "another's", "", 3.0, {{"Marking", ""}});
+  script(values_wanted, "car", "", 5.0, {{"Marking", ""}});
+  run(managed + sends, 6s,
+      {input(0s, "cars",
+             R"({"id": "car", "Marking": "old", "Spatial": {"east": 0, "north": 0, "velocity_east": 2}})"),
+       input(1s, "cars", R"({"id": "car", "Marking": "new"})"), input(1s, "cars", R"({"id": "bare"})"),
+       input(4s, "cars", R"({"id": "car", "removed": true})")});
+  std::vector<Call> updates = calls_of("update");
+  std::erase_if(updates, [](const Call& call) { return call.payload.time <= hla::LogicalTime(2.0); });
+  ASSERT_EQ(updates.size(), 2);
+  EXPECT_EQ(updates[0].data, (Data{{"Marking", std::string("\1new\0\0\0\0\0\0\0\0", 12)}}));
+  ASSERT_EQ(updates[1].data.size(), 1);
+  // The request came in the advance from 2.5 s, and the place is reckoned forward to then.
+  const Field place = value("SpatialVariantStruct", updates[1].data.at("Spatial")).alternative();
+  EXPECT_NEAR(place.value.at("WorldLocation").at("Y").number(), 5, 1e-6);
+  EXPECT_GE(updates[1].payload.time, hla::LogicalTime(3.5));
+}
+
 TEST_F(Federation, NamesThatAreTakenOrUsedGetANumber) {
   taken_names = {"car"};
   run(managed + sends, 4s,

@@ -61,6 +61,8 @@ struct Event {
     regulating,
     constrained,
     granted,
+    /// The answer to call_roll().
+    roll_answered,
     /// The answer to ping().
     pong,
   };
@@ -129,6 +131,9 @@ class RtiLink {
   virtual void achieve_point(const std::string& label) = 0;
   /// Whether a federate of that name has joined, as far as the RTI has told this one.
   virtual bool has_joined(const std::string& federate) = 0;
+  /// Answered by `roll_answered` once the RTI knows every federate's subscriptions to what this one has
+  /// published. It is for a federate that does not regulate time. Returns false if the RTI cannot tell.
+  virtual bool call_roll() { return false; }
 
   /// Answered by `regulating`.
   virtual void regulate(LogicalTime lookahead) = 0;

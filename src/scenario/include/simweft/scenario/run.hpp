@@ -44,6 +44,8 @@ struct RunOptions {
   std::optional<RtiOptions> rti;
   /// It goes with neither `ranks` nor `rti`.
   Steering steering;
+  /// Whether to refuse a run whose federations cannot be reached or recorded, in place of failing it.
+  bool checks_outside = false;
 };
 
 class Federated;
