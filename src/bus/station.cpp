@@ -65,7 +65,7 @@ void Station::give_outputs(Outbox& outbox) {
     std::uint32_t sequence = 0;
     for (Message& message : outbox.scratch) {
       route(message, sequence, outbox);
-      outbox.entries.push_back({next_, id_, message.port, Entry::What::sent, std::move(message.value)});
+      outbox.entries.emplace_back(next_, id_, message.port, Entry::What::sent, std::move(message.value));
     }
   });
   if (failure_) outbox.deliveries.resize(before);
@@ -79,9 +79,9 @@ void Station::route(const Message& message, std::uint32_t& sequence, Outbox& out
     try {
       const Tag arrival = arrival_tag(next_, route.delay, route.step);
       if (arrival == never_tag) throw Error("the time of arrival overflows the limit of 292 years");
-      outbox.deliveries.push_back(
-          {arrival, next_, id_, sequence++, static_cast<std::uint32_t>(&route - wiring_->routes().data()),
-           route.transforms ? route.link->transform(message.value, next_.time) : message.value});
+      outbox.deliveries.emplace_back(
+          arrival, next_, id_, sequence++, static_cast<std::uint32_t>(&route - wiring_->routes().data()),
+          route.transforms ? route.link->transform(message.value, next_.time) : message.value);
     } catch (const Error& error) {
       const CouplingScheme& scheme = wiring_->scheme();
       throw Error(fmt::format("on the link from {} to {}, {}", scheme.output_path(route.link->from),
@@ -107,7 +107,7 @@ void Station::transition(Tag tag, Outbox& outbox) {
               {tag, id_, delivery.route, Entry::What::delivered,
                Value::record({{"sent", to_value(delivery.sent)}, {"value", delivery.value}})});
         }
-        outbox.scratch.push_back({wiring_->routes()[delivery.route].input, std::move(delivery.value)});
+        outbox.scratch.emplace_back(wiring_->routes()[delivery.route].input, std::move(delivery.value));
       });
     }
     gave_outputs_ = false;

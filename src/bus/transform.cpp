@@ -75,7 +75,7 @@ Transform make_transform(const Type& from, const Type& to, const LinkOptions& op
              const Value& value, Time time) mutable {
     const Value result = expression(value, time);
     if (own_units && !value.unit().empty()) {
-      return conform(result.with_unit(std::make_shared<const std::string>(value.unit())), to);
+      return conform(result.with_unit(Value::string(value.unit())), to);
     }
     return convert ? convert(result) : result;
   };

@@ -122,7 +122,6 @@ Conversion number_conversion(const Type& from, const Type& to) {
 /// `to` is a record, or `any`, which takes every field.
 Conversion record_conversion(const Type& from, const Type& to) {
   struct Source {
-    std::string name;
     /// Past the sender's fields for an optional one that it lacks.
     std::size_t position;
     Conversion convert;
@@ -135,7 +134,7 @@ Conversion record_conversion(const Type& from, const Type& to) {
       throw Error(fmt::format("the field `{}` is not sent", member.name),
                   suggest(member.name, from.member_names(), "fields that are sent"));
     }
-    Source source{member.name, from.members.size(), {}};
+    Source source{from.members.size(), {}};
     if (given != nullptr) {
       source.position = static_cast<std::size_t>(given - from.members.data());
       source.convert =
@@ -145,14 +144,15 @@ Conversion record_conversion(const Type& from, const Type& to) {
     sources.push_back(std::move(source));
   }
   if (same) return {};
-  return [sources = std::move(sources)](const Value& value) {
+  return [sources = std::move(sources),
+          shape = RecordShape((to.is_any() ? from : to).member_names())](const Value& value) {
     const std::span<const Field> given = value.fields();
-    std::vector<Field> fields;
-    fields.reserve(sources.size());
-    for (const auto& [name, position, convert] : sources) {
-      fields.push_back({name, position < given.size() ? converted(convert, given[position].value) : Value()});
+    RecordBuilder record(shape);
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      const auto& [position, convert] = sources[i];
+      if (position < given.size()) record[i] = converted(convert, given[position].value);
     }
-    return Value::record(std::move(fields));
+    return std::move(record).finish();
   };
 }
 
@@ -191,9 +191,7 @@ Conversion present_conversion(const Type& from, const Type& to) {
     return [convert = std::move(convert)](const Value& value) { return each_item(value, convert); };
   }
   if (from.unit.empty()) return {};
-  return [unit = std::make_shared<const std::string>(from.unit)](const Value& value) {
-    return value.with_unit(unit);
-  };
+  return [unit = Value(from.unit)](const Value& value) { return value.with_unit(unit); };
 }
 
 }  // namespace

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
-#include <array>
 #include <bit>
 #include <cstring>
 #include <utility>
 
+#include "appender.hpp"
 #include "simweft/core/error.hpp"
 
 // A value is its kind's number in one byte, then its content. Numbers take 8 bytes, little-endian, and counts
@@ -20,95 +20,78 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr unsigned has_unit = 0x80;
 
-/// Appends to a string through a small buffer. Every message is encoded for the digest, and a call into the
-/// string for each byte and name would take most of that time.
-class Encoder {
- public:
-  explicit Encoder(std::string& out) : out_(out) {}
+using detail::Appender;
 
-  void put(const Value& value) {
-    const std::string_view unit = value.unit();
-    put_byte(static_cast<unsigned>(value.kind()) | (unit.empty() ? 0 : has_unit));
-    switch (value.kind()) {
-      case Kind::none:
-        break;
-      case Kind::boolean:
-        put_byte(value.boolean() ? 1 : 0);
-        break;
-      case Kind::integer:
-        put_word(value.integer());
-        break;
-      case Kind::unsigned_integer:
-        put_word(value.unsigned_integer());
-        break;
-      case Kind::real:
-        put_word(value.number());
-        break;
-      case Kind::duration:
-        put_word(value.duration().ns());
-        break;
-      case Kind::enumeration:
-        put_word(value.integer());
-        [[fallthrough]];
-      case Kind::string:
-      case Kind::bytes:
-        put_text(value.text());
-        break;
-      case Kind::list:
-        put_count(value.items().size());
-        for (const Value& item : value.items()) put(item);
-        break;
-      case Kind::record:
-        put_count(value.fields().size());
-        for (const Field& field : value.fields()) {
-          put_text(field.name);
-          put(field.value);
-        }
-        break;
-      case Kind::variant:
-        put_text(value.alternative().name);
-        put(value.alternative().value);
-        break;
-    }
-    if (!unit.empty()) put_text(unit);
+char* put_count(char* at, std::size_t count) {
+  for (; count >= 0x80; count >>= 7) *at++ = static_cast<char>(count | 0x80);
+  *at = static_cast<char>(count);
+  return at + 1;
+}
+
+template <class T>
+char* put_word(char* at, T word) {
+  static_assert(sizeof word == 8);
+  std::memcpy(at, &word, sizeof word);
+  return at + sizeof word;
+}
+
+[[gnu::always_inline]] inline char* put_text(Appender& out, char* at, const std::string& text) {
+  return out.put(put_count(out.room(at), text.size()), text);
+}
+
+char* put_any(Appender& out, char* at, const Value& value);
+
+/// Spares the commonest parts of a list or a record a call.
+[[gnu::always_inline]] inline char* put_part(Appender& out, char* at, const Value& value) {
+  const Kind kind = value.kind();
+  if (kind == Kind::none) return out.put(at, static_cast<char>(kind));
+  if (kind == Kind::string) return put_text(out, out.put(at, static_cast<char>(kind)), value.text());
+  if ((kind != Kind::real && kind != Kind::integer) || !value.unit().empty()) return put_any(out, at, value);
+  const auto bits = kind == Kind::real ? std::bit_cast<std::int64_t>(value.number()) : value.integer();
+  return put_word(out.put(at, static_cast<char>(kind)), bits);
+}
+
+char* put_content(Appender& out, char* at, const Value& value) {
+  switch (value.kind()) {
+    case Kind::none:
+      break;
+    case Kind::boolean:
+      return out.put(at, value.boolean() ? '\1' : '\0');
+    case Kind::integer:
+      return put_word(at, value.integer());
+    case Kind::unsigned_integer:
+      return put_word(at, value.unsigned_integer());
+    case Kind::real:
+      return put_word(at, value.number());
+    case Kind::duration:
+      return put_word(at, value.duration().ns());
+    case Kind::enumeration:
+      return put_text(out, put_word(at, value.integer()), value.text());
+    case Kind::string:
+    case Kind::bytes:
+      return put_text(out, at, value.text());
+    case Kind::list:
+      at = put_count(at, value.items().size());
+      for (const Value& item : value.items()) at = put_part(out, at, item);
+      break;
+    case Kind::record:
+      at = put_count(at, value.fields().size());
+      for (const Field& field : value.fields())
+        at = put_part(out, put_text(out, at, field.name), field.value);
+      break;
+    case Kind::variant:
+      return put_any(out, put_text(out, at, value.alternative().name), value.alternative().value);
   }
+  return at;
+}
 
-  void flush() { out_.append(buffer_.data(), std::exchange(used_, 0)); }
-
- private:
-  /// `size` is at most that of the buffer.
-  char* room(std::size_t size) {
-    if (used_ + size > buffer_.size()) flush();
-    return buffer_.data() + std::exchange(used_, used_ + size);
-  }
-
-  void put_byte(std::size_t byte) { *room(1) = static_cast<char>(byte); }
-
-  void put_count(std::size_t count) {
-    for (; count >= 0x80; count >>= 7) put_byte(count | 0x80);
-    put_byte(count);
-  }
-
-  void put_text(std::string_view text) {
-    put_count(text.size());
-    if (text.size() <= buffer_.size()) {
-      text.copy(room(text.size()), text.size());
-    } else {
-      flush();
-      out_ += text;
-    }
-  }
-
-  template <class T>
-  void put_word(T word) {
-    static_assert(sizeof word == 8);
-    std::memcpy(room(sizeof word), &word, sizeof word);
-  }
-
-  std::string& out_;
-  std::size_t used_ = 0;
-  std::array<char, 256> buffer_;
-};
+/// The room that is made for a value's first byte also holds a word or a count after it.
+char* put_any(Appender& out, char* at, const Value& value) {
+  const std::string_view unit = value.unit();
+  at = out.put(at, static_cast<char>(static_cast<unsigned>(value.kind()) | (unit.empty() ? 0 : has_unit)));
+  at = put_content(out, at, value);
+  return unit.empty() ? at : put_text(out, at, std::string(unit));
+}
 
 class Decoder {
  public:
@@ -118,7 +101,7 @@ class Decoder {
     if (depth > max_value_depth) malformed();
     const auto head = static_cast<unsigned char>(take(1).front());
     Value result = content(static_cast<Kind>(head & ~has_unit), depth);
-    return (head & has_unit) == 0 ? result : result.with_unit(std::make_shared<const std::string>(text()));
+    return (head & has_unit) == 0 ? result : result.with_unit(text());
   }
 
  private:
@@ -199,9 +182,8 @@ class Decoder {
 }  // namespace
 
 void encode(std::string& out, const Value& value) {
-  Encoder encoder(out);
-  encoder.put(value);
-  encoder.flush();
+  Appender appender(out);
+  appender.flush(put_any(appender, appender.start(), value));
 }
 
 Value decode(std::string_view& bytes) { return Decoder(bytes).value(0); }

@@ -4,60 +4,94 @@
 #include <simdjson.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 
+#include "appender.hpp"
 #include "simweft/core/error.hpp"
 
 namespace simweft {
 namespace {
 
+using detail::Appender;
+
+char* append_word(Appender& out, char* at, std::string_view word) {
+  return std::ranges::copy(word, out.room(at)).out;
+}
+
 template <class Number>
-std::string_view append_number(std::string& out, Number number) {
-  std::array<char, 32> text{};
-  const std::size_t start = out.size();
-  const char* end = std::to_chars(text.begin(), text.end(), number).ptr;
-  out.append(text.data(), static_cast<std::size_t>(end - text.data()));
-  return std::string_view(out).substr(start);
+char* append_number(Appender& out, char* at, Number number) {
+  at = out.room(at);
+  return std::to_chars(at, at + Appender::most, number).ptr;
 }
 
-void append_real(std::string& out, double number) {
-  if (!std::isfinite(number)) {
-    out += "null";
-  } else if (std::ranges::none_of(append_number(out, number), [](char c) { return c == '.' || c == 'e'; })) {
-    out += ".0";
-  }
+char* append_real(Appender& out, char* at, double number) {
+  if (!std::isfinite(number)) return append_word(out, at, "null");
+  at = out.room(at);
+  char* const end = append_number(out, at, number);
+  const bool looks_whole = std::none_of(at, end, [](char c) { return c == '.' || c == 'e'; });
+  return looks_whole ? append_word(out, end, ".0") : end;
 }
 
-void append_string(std::string& out, std::string_view text) {
-  out += '"';
-  const auto is_plain = [](unsigned char c) { return c >= 0x20 && c != '"' && c != '\\'; };
-  const auto plain = static_cast<std::size_t>(std::ranges::find_if_not(text, is_plain) - text.begin());
-  out.append(text.substr(0, plain));
-  for (const char c : text.substr(plain)) {
-    if (c == '"' || c == '\\') {
-      out += {'\\', c};
-    } else if (c == '\n') {
-      out += "\\n";
+char* append_string(Appender& out, char* at, const std::string& text) {
+  at = out.put(at, '"');
+  for (const char c : text) {
+    if (c == '"' || c == '\\' || c == '\n') {
+      at = out.put(out.put(at, '\\'), c == '\n' ? 'n' : c);
     } else if (static_cast<unsigned char>(c) < 0x20) {
-      out += fmt::format("\\u{:04x}", static_cast<int>(c));
+      at = fmt::format_to(out.room(at), "\\u{:04x}", static_cast<int>(c));
     } else {
-      out += c;
+      at = out.put(at, c);
     }
   }
-  out += '"';
+  return out.put(at, '"');
 }
 
-void append_object(std::string& out, std::span<const Field> fields) {
-  out += '{';
+char* append_value(Appender& out, char* at, const Value& value);
+
+char* append_object(Appender& out, char* at, std::span<const Field> fields) {
+  at = out.put(at, '{');
   for (const Field& field : fields) {
-    if (&field != fields.data()) out += ',';
-    append_string(out, field.name);
-    out += ':';
-    append_json(out, field.value);
+    if (&field != fields.data()) at = out.put(at, ',');
+    at = out.put(append_string(out, at, field.name), ':');
+    at = append_value(out, at, field.value);
   }
-  out += '}';
+  return out.put(at, '}');
+}
+
+char* append_value(Appender& out, char* at, const Value& value) {
+  switch (value.kind()) {
+    case Kind::none:
+      break;
+    case Kind::boolean:
+      return append_word(out, at, value.boolean() ? "true" : "false");
+    case Kind::integer:
+      return append_number(out, at, value.integer());
+    case Kind::unsigned_integer:
+      return append_number(out, at, value.unsigned_integer());
+    case Kind::real:
+    case Kind::duration:
+      return append_real(out, at, value.number());
+    case Kind::string:
+    case Kind::enumeration:
+      return append_string(out, at, value.text());
+    case Kind::bytes:
+      at = out.put(at, '"');
+      for (const unsigned char byte : value.text()) at = fmt::format_to(out.room(at), "{:02x}", byte);
+      return out.put(at, '"');
+    case Kind::list:
+      at = out.put(at, '[');
+      for (const Value& item : value.items()) {
+        if (&item != value.items().data()) at = out.put(at, ',');
+        at = append_value(out, at, item);
+      }
+      return out.put(at, ']');
+    case Kind::record:
+      return append_object(out, at, value.fields());
+    case Kind::variant:
+      return append_object(out, at, {&value.alternative(), 1});
+  }
+  return append_word(out, at, "null");
 }
 
 Value from_element(simdjson::dom::element element, int depth) {
@@ -87,7 +121,7 @@ Value from_element(simdjson::dom::element element, int depth) {
     case element_type::DOUBLE:
       return element.get_double().value_unsafe();
     case element_type::STRING:
-      return std::string(element.get_string().value_unsafe());
+      return Value::string(element.get_string().value_unsafe());
     case element_type::BOOL:
       return element.get_bool().value_unsafe();
     default:
@@ -119,47 +153,8 @@ std::string with_wide_numbers_as_floats(std::string_view text) {
 }  // namespace
 
 void append_json(std::string& out, const Value& value) {
-  switch (value.kind()) {
-    case Kind::none:
-      out += "null";
-      break;
-    case Kind::boolean:
-      out += value.boolean() ? "true" : "false";
-      break;
-    case Kind::integer:
-      append_number(out, value.integer());
-      break;
-    case Kind::unsigned_integer:
-      append_number(out, value.unsigned_integer());
-      break;
-    case Kind::real:
-    case Kind::duration:
-      append_real(out, value.number());
-      break;
-    case Kind::string:
-    case Kind::enumeration:
-      append_string(out, value.text());
-      break;
-    case Kind::bytes:
-      out += '"';
-      for (const unsigned char byte : value.text()) fmt::format_to(std::back_inserter(out), "{:02x}", byte);
-      out += '"';
-      break;
-    case Kind::list:
-      out += '[';
-      for (const Value& item : value.items()) {
-        if (&item != value.items().data()) out += ',';
-        append_json(out, item);
-      }
-      out += ']';
-      break;
-    case Kind::record:
-      append_object(out, value.fields());
-      break;
-    case Kind::variant:
-      append_object(out, {&value.alternative(), 1});
-      break;
-  }
+  Appender appender(out);
+  appender.flush(append_value(appender, appender.start(), value));
 }
 
 std::string to_json(const Value& value) {

@@ -7,50 +7,86 @@
 #include <utility>
 
 #include "simweft/core/error.hpp"
+#include "spares.hpp"
 
 namespace simweft {
 namespace {
 
-template <class T>
-std::shared_ptr<const void> share(T content) {
-  return std::make_shared<const T>(std::move(content));
-}
+using detail::Holder;
+using detail::Spares;
 
-template <class T>
-const T& content(const std::shared_ptr<const void>& shared) {
-  return *static_cast<const T*>(shared.get());
-}
+static_assert(Kind::variant < Kind{alignof(detail::Shared)});
 
 }  // namespace
 
-Value::Value(std::string text) : Value(Kind::string, 0, share(std::move(text))) {}
-Value Value::bytes(std::string data) { return {Kind::bytes, 0, share(std::move(data))}; }
-Value Value::list(std::vector<Value> items) { return {Kind::list, 0, share(std::move(items))}; }
-Value Value::record(std::vector<Field> fields) { return {Kind::record, 0, share(std::move(fields))}; }
+Value::Value(std::string text) : Value(Kind::string, 0, Spares::text(std::move(text))) {}
+Value Value::string(std::string_view text) { return {Kind::string, 0, Spares::text(text)}; }
+Value Value::bytes(std::string data) { return {Kind::bytes, 0, Spares::text(std::move(data))}; }
 
 Value Value::enumeration(std::string name, std::int64_t number) {
-  return {Kind::enumeration, static_cast<std::uint64_t>(number), share(std::move(name))};
+  return {Kind::enumeration, static_cast<std::uint64_t>(number), Spares::text(std::move(name))};
+}
+
+Value Value::list(std::vector<Value> items) {
+  return {Kind::list, 0, new Holder<std::vector<Value>>{{}, std::move(items)}};
+}
+
+Value Value::record(std::vector<Field> fields) {
+  return {Kind::record, 0, new Spares::Record{{{}, std::move(fields)}}};
 }
 
 Value Value::variant(std::string alternative, Value value) {
-  return {Kind::variant, 0, share(Field{std::move(alternative), std::move(value)})};
+  return {Kind::variant, 0, new Holder<Field>{{}, {std::move(alternative), std::move(value)}}};
+}
+
+void Value::release(std::uintptr_t head) noexcept {
+  detail::Shared* const held = shared(head);
+  // The only owner need not count, as nobody else could make a copy.
+  if (held->owners.load(std::memory_order_acquire) != 1 &&
+      held->owners.fetch_sub(1, std::memory_order_acq_rel) != 1) {
+    return;
+  }
+  switch (static_cast<Kind>(head & kind_mask)) {
+    case Kind::list:
+      delete static_cast<Holder<std::vector<Value>>*>(held);
+      break;
+    case Kind::variant:
+      delete static_cast<Holder<Field>*>(held);
+      break;
+    case Kind::record:
+      Spares::give_back(static_cast<Spares::Record*>(held));
+      break;
+    default:
+      Spares::give_back(static_cast<Spares::Text*>(held));
+  }
+}
+
+RecordShape::RecordShape(std::vector<std::string> names) : names_(std::move(names)) {
+  static std::atomic<std::uint64_t> count;
+  id_ = ++count;
+}
+
+RecordBuilder::RecordBuilder(const RecordShape& shape) {
+  Spares::Record* const record = Spares::record(shape.id_, shape.names_);
+  record_ = {Kind::record, 0, record};
+  fields_ = record->content.data();
 }
 
 void Value::mismatch(Kind wanted) const {
   throw Error(
-      fmt::format("expected {}, but got {}", to_string(wanted), is_none() ? "null" : to_string(kind_)));
+      fmt::format("expected {}, but got {}", to_string(wanted), is_none() ? "null" : to_string(kind())));
 }
 
 std::int64_t Value::other_integer() const {
-  if (kind_ != Kind::enumeration && kind_ != Kind::unsigned_integer) mismatch(Kind::integer);
-  if (kind_ == Kind::unsigned_integer && !std::in_range<std::int64_t>(bits_)) {
+  if (kind() != Kind::enumeration && kind() != Kind::unsigned_integer) mismatch(Kind::integer);
+  if (kind() == Kind::unsigned_integer && !std::in_range<std::int64_t>(bits_)) {
     throw Error(fmt::format("{} is too large for an int", bits_));
   }
   return static_cast<std::int64_t>(bits_);
 }
 
 std::uint64_t Value::unsigned_integer() const {
-  if (kind_ != Kind::unsigned_integer && integer() < 0) {
+  if (kind() != Kind::unsigned_integer && integer() < 0) {
     throw Error(fmt::format("{} is negative, which a uint cannot be", integer()));
   }
   return bits_;
@@ -58,28 +94,13 @@ std::uint64_t Value::unsigned_integer() const {
 
 double Value::other_number() const {
   if (!is_number()) mismatch(Kind::real);
-  if (kind_ == Kind::duration) return duration().seconds();
-  return kind_ == Kind::integer ? static_cast<double>(integer()) : static_cast<double>(bits_);
-}
-
-const std::string& Value::text() const {
-  if (kind_ != Kind::bytes && kind_ != Kind::enumeration) checked(Kind::string);
-  return content<std::string>(shared_);
-}
-
-std::span<const Value> Value::items() const {
-  checked(Kind::list);
-  return content<std::vector<Value>>(shared_);
-}
-
-std::span<const Field> Value::fields() const {
-  checked(Kind::record);
-  return content<std::vector<Field>>(shared_);
+  if (kind() == Kind::duration) return duration().seconds();
+  return kind() == Kind::integer ? static_cast<double>(integer()) : static_cast<double>(bits_);
 }
 
 const Field& Value::alternative() const {
   checked(Kind::variant);
-  return content<Field>(shared_);
+  return content<Field>();
 }
 
 const Value* Value::find(std::string_view name) const {
@@ -95,19 +116,16 @@ const Value& Value::at(std::string_view name) const {
   return *value;
 }
 
-std::string_view Value::unit() const {
-  return is_number() && shared_ ? content<std::string>(shared_) : std::string_view{};
-}
-
-Value Value::with_unit(std::shared_ptr<const std::string> unit) const {
+Value Value::with_unit(Value unit) const {
   if (!is_number()) mismatch(Kind::real);
-  return {kind_, bits_, std::move(unit)};
+  unit.checked(Kind::string);
+  return {kind(), bits_, shared(std::exchange(unit.head_, 0))};
 }
 
 bool operator==(const Value& a, const Value& b) {
-  if (a.kind_ != b.kind_ || a.bits_ != b.bits_) return false;
-  if (a.shared_ == b.shared_) return true;
-  switch (a.kind_) {
+  if (a.kind() != b.kind() || a.bits_ != b.bits_) return false;
+  if (a.head_ == b.head_) return true;
+  switch (a.kind()) {
     case Kind::string:
     case Kind::bytes:
     case Kind::enumeration:

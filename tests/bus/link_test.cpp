@@ -67,7 +67,7 @@ TEST(Expressions, GiveAResultInTheSendersUnitUnlessTheyNameOne) {
             Lines{"0 s: 2000.0"});
   EXPECT_ERROR(carried(real_in("km"), 2.0, real_in("W"), {.expression = "x"}), "gives its `unit`");
   EXPECT_ERROR(carried(real_in("km"), 2.0, real_in("m"), {.unit = "m"}), "no `expression`");
-  const Value two_km = Value(2.0).with_unit(std::make_shared<const std::string>("km"));
+  const Value two_km = Value(2.0).with_unit("km");
   EXPECT_EQ(carried({}, two_km, real_in("m"), {.expression = "x + 1"}), Lines{"0 s: 3000.0"});
 }
 
@@ -117,7 +117,7 @@ TEST(Integrals, StartAtZeroWhereAveragesWaitForAValue) {
 
 TEST(Integrals, TakeAnyKindOfNumber) {
   const LinkOptions integral{.reduce = Reduce::integrate, .period = 20s};
-  const Value flow = Value(2.0).with_unit(std::make_shared<const std::string>("m3/s"));
+  const Value flow = Value(2.0).with_unit("m3/s");
   EXPECT_EQ(carried({}, flow, real_in("L"), integral), Lines{"20 s: 40000.0"});
   EXPECT_EQ(carried({Kind::boolean}, true, real_in(""), integral), Lines{"20 s: 20.0"});
   EXPECT_EQ(carried({Kind::integer}, 3, real_in(""), integral), Lines{"20 s: 60.0"});

@@ -1,6 +1,7 @@
 #include "simweft/core/value.hpp"
 
 #include <map>
+#include <thread>
 
 #include "simweft/core/codec.hpp"
 #include "simweft/core/convert.hpp"
@@ -44,6 +45,49 @@ TEST(Value, AccessorsCheckKindAndRange) {
   EXPECT_NE(Value(1), Value(1.0));
 }
 
+TEST(Value, MayBeAssignedItsOwnPart) {
+  Value value = Value::list({Value::record({{"name", std::string(100, 'x')}})});
+  value = value.items().front();
+  value = value.at("name");
+  EXPECT_EQ(value, Value(std::string(100, 'x')));
+}
+
+TEST(RecordBuilder, NeverShowsAnEarlierRecordsNamesOrValues) {
+  std::vector<RecordShape> shapes;
+  shapes.reserve(100);
+  for (int i = 0; i < 100; ++i)
+    shapes.emplace_back(std::vector<std::string>{"f" + std::to_string(i), "rest"});
+  std::vector<std::pair<Value, Value>> kept(200);
+  Random random(1, 2);
+  for (int turn = 0; turn < 5000; ++turn) {
+    const RecordShape& shape = shapes[random.below(shapes.size())];
+    const Value text = std::string(random.below(100), 'x');
+    const Value rest = random.below(2) == 0 ? Value() : turn;
+    RecordBuilder record(shape);
+    record[0] = text;
+    if (!rest.is_none()) record[1] = rest;
+    auto& [built, plain] = kept[random.below(kept.size())];
+    ASSERT_EQ(built, plain);
+    built = std::move(record).finish();
+    plain = Value::record({{shape.names().front(), text}, {"rest", rest}});
+  }
+}
+
+TEST(Value, OutlivesTheThreadThatMadeIt) {
+  std::vector<Value> values;
+  std::thread([&] {
+    // This is destroyed after what the thread keeps for its values.
+    thread_local Value last;
+    for (int i = 0; i < 1000; ++i) values.push_back(last = sample_convoy());
+  }).join();
+  const Value expected = sample_convoy();
+  const auto check = [&](std::vector<Value> own) {
+    for (; !own.empty(); own.pop_back()) ASSERT_TRUE(own.back() == expected && sample_convoy() == expected);
+  };
+  const std::jthread other(check, values);
+  check(std::move(values));
+}
+
 TEST(Codec, RoundTripsNestedTypes) {
   const Value value = sample_convoy();
   EXPECT_EQ(to_value(from_value<Convoy>(value)), value);
@@ -54,11 +98,8 @@ TEST(Codec, RoundTripsNestedTypes) {
 }
 
 TEST(Encoding, LosesNothingAndRefusesEveryTruncation) {
-  const Value value = Value::list({sample_convoy(),
-                                   Value::bytes(std::string(300, '\0')),
-                                   -0.0,
-                                   {},
-                                   Value(1.0).with_unit(std::make_shared<const std::string>("m"))});
+  const Value value = Value::list(
+      {sample_convoy(), Value::bytes(std::string(300, '\0')), -0.0, {}, Value(1.0).with_unit("m")});
   std::string bytes;
   encode(bytes, value);
   std::string_view rest = bytes;
@@ -67,6 +108,22 @@ TEST(Encoding, LosesNothingAndRefusesEveryTruncation) {
   for (std::size_t size = 0; size < bytes.size(); ++size) {
     rest = std::string_view(bytes).substr(0, size);
     EXPECT_ERROR(decode(rest), "malformed");
+  }
+}
+
+TEST(Encoding, KeepsTextsOfEveryLengthAtEveryPlace) {
+  for (std::size_t shift = 0; shift < 70; ++shift) {
+    std::vector<Field> fields{{"shift", std::string(shift, '-')}};
+    for (std::size_t size = 0; size < 140; ++size) {
+      fields.push_back(
+          {std::string(size, 'n'), Value::list({std::string(size, '\1'), -1e-300 / 3, INT64_MIN})});
+    }
+    const Value value = Value::record(std::move(fields));
+    std::string bytes;
+    encode(bytes, value);
+    std::string_view rest = bytes;
+    ASSERT_EQ(decode(rest), value);
+    ASSERT_EQ(parse_json(to_json(value)), value);
   }
 }
 

@@ -101,7 +101,7 @@ TEST(Measures, KnowAndConvertUnits) {
   EXPECT_EQ(one("integral", feed, R"(,"unit":"kJ")", {Kind::real, "W"}), "8.64kJ");
   EXPECT_EQ(one("duration", feed, R"(,"unit":"ms")"), "10000ms");
   EXPECT_EQ(one("sum", {{0, Duration(90s)}}, R"(,"unit":"min")", {Kind::duration}), "1.5min");
-  const auto in = [](const char* unit) { return Value(2.0).with_unit(std::make_shared<std::string>(unit)); };
+  const auto in = [](const char* unit) { return Value(2.0).with_unit(unit); };
   EXPECT_EQ(one("sum", {{0, in("m")}, {1, in("km")}}, "", Type{}), "2002m");
   EXPECT_ERROR(one("sum", feed, R"(,"unit":"W")", {Kind::real, "km"}), "a length is not a power");
 }

@@ -139,7 +139,7 @@ struct Codec<Tag> {
 template <>
 struct Codec<std::string> {
   static Type type() { return {Kind::string}; }
-  static Value write(const std::string& text) { return text; }
+  static Value write(const std::string& text) { return Value::string(text); }
   static void read(std::string& text, const Value& value) { text = value.text(); }
 };
 
@@ -168,12 +168,12 @@ struct Codec<T> {
     return type;
   }
   static Value write(const T& object) {
-    std::vector<Field> fields;
-    fields.reserve(names_of<T>().size());
-    for_each_field(object, [&](const std::string& name, const auto& field) {
-      fields.push_back({name, to_value(field)});
-    });
-    return Value::record(std::move(fields));
+    static const RecordShape shape(names_of<T>());
+    RecordBuilder record(shape);
+    std::size_t position = 0;
+    for_each_field(object,
+                   [&](const std::string&, const auto& field) { record[position++] = to_value(field); });
+    return std::move(record).finish();
   }
   static void read(T& object, const Value& value) {
     for_each_field(object, [&](const std::string& name, auto& field) {
