@@ -240,9 +240,7 @@ void Statement::bind(int parameter, const Value& value) {
   }
 }
 
-void Statement::lend(int parameter, const Value& value) {
-  if (value.kind() != Kind::string) return bind(parameter, value);
-  const std::string& text = value.text();
+void Statement::lend(int parameter, std::string_view text) {
   database_->check(
       sqlite3_bind_text64(statement_.get(), parameter, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8));
 }

@@ -85,8 +85,8 @@ class Statement {
   void bind(int parameter, std::int64_t number);
   /// As the natural SQL value: see docs/results.md.
   void bind(int parameter, const Value& value);
-  /// As bind(), but without a copy: the value must last until the statement has run.
-  void lend(int parameter, const Value& value);
+  /// Without a copy: the text must last until the statement has run.
+  void lend(int parameter, std::string_view text);
 
   /// Starts afresh with these parameters.
   template <class... Parameters>

@@ -28,7 +28,7 @@ inline std::size_t footprint(const Value& value) {
 }
 
 inline std::size_t footprint(const Trace& trace) {
-  std::size_t bytes = trace.rows.capacity() * sizeof(Trace::Row);
+  std::size_t bytes = trace.rows.capacity() * sizeof(Trace::Row) + trace.texts.capacity();
   for (const Trace::Row& row : trace.rows) bytes += footprint(row.value);
   return bytes;
 }

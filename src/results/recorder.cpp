@@ -30,6 +30,16 @@ std::chrono::nanoseconds coarse_now() {
   return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
 }
 
+/// Appends the text that stands for a string, a record or a list in the file, and returns its size. For other
+/// values, and for one too large for a row's count, it appends nothing.
+std::uint32_t append_text(std::string& texts, const Value& value) {
+  const std::size_t start = texts.size();
+  if (value.kind() == Kind::string) texts += value.text();
+  if (value.kind() == Kind::record || value.kind() == Kind::list) append_json(texts, value);
+  if (!std::in_range<std::uint32_t>(texts.size() - start)) texts.resize(start);
+  return static_cast<std::uint32_t>(texts.size() - start);
+}
+
 std::optional<RecordPlan::Pattern> read_pattern(const Setting& item, Duration every, Problems& problems) {
   if (item.form != Setting::Form::table) {
     const auto text = read_setting(item, {Kind::string}, problems);
@@ -117,27 +127,22 @@ void Recorder::sent(Tag tag, Endpoint from, const Value& value) {
     if (output.kept && output.kept->ns() / every == tag.time.ns() / every) return;
     output.kept = tag.time;
   }
-  keep({tag, output.position, value});
+  keep(tag, output.position, value);
 }
 
-void Recorder::keep(Trace::Row&& row) {
+void Recorder::keep(Tag tag, std::uint32_t port, const Value& value) {
   ++count_;
-  rows_.push_back(std::move(row));
+  const std::uint32_t text_size = writer_ == nullptr ? 0 : append_text(texts_, value);
+  const Trace::Row& row = rows_.emplace_back(tag, port, text_size, text_size == 0 ? value : Value());
   if (writer_ == nullptr) return;
-  Value& value = rows_.back().value;
-  // The writer's thread sets the pace, so it is spared making the JSON and freeing the value's parts.
-  if (value.kind() == Kind::record || value.kind() == Kind::list) {
-    thread_local std::string json;
-    json.clear();
-    append_json(json, value);
-    value = json;
-  }
-  bytes_ += sizeof(Trace::Row) + footprint(value);
+  bytes_ += sizeof row + text_size + footprint(row.value);
   const std::chrono::nanoseconds now = coarse_now();
   if (bytes_ < batch_bytes && now < due_) return;
-  const std::size_t count = rows_.size();
+  const std::size_t rows = rows_.size();
+  const std::size_t texts = std::min(texts_.size(), batch_bytes);
   writer_->append(run_, take());
-  rows_.reserve(count);
+  rows_.reserve(rows + rows / 8);
+  texts_.reserve(texts + texts / 8);
   due_ = now + batch_age;
 }
 
@@ -151,9 +156,9 @@ std::uint32_t Recorder::position_of(const Trace::Port& port) {
   return static_cast<std::uint32_t>(position);
 }
 
-void Recorder::note(const Trace::Port& port, Tag tag, Value value) {
+void Recorder::note(const Trace::Port& port, Tag tag, const Value& value) {
   due_ = {};
-  keep({tag, position_of(port), std::move(value)});
+  keep(tag, position_of(port), value);
 }
 
 void Recorder::flush() {
@@ -189,13 +194,13 @@ void Recorder::inherit(const ResultsReader& results, std::int64_t run) {
   for (auto cursor = results.trace(run); count_ < inherited_ && cursor.next();) {
     std::optional<std::uint32_t>& position = positions[cursor.port()];
     if (!position) position = position_of(stored[cursor.port()]);
-    keep({cursor.tag(), *position, cursor.value()});
+    keep(cursor.tag(), *position, cursor.value());
   }
 }
 
 Trace Recorder::take() {
   bytes_ = 0;
-  return {ports_, std::exchange(rows_, {})};
+  return {ports_, std::exchange(rows_, {}), std::exchange(texts_, {})};
 }
 
 Outcome Recorder::end(const RunResult& result) {

@@ -131,6 +131,7 @@ void Tables::insert_rows(std::int64_t run, std::int64_t seq, const Trace& trace)
   const std::vector<std::int64_t>& ports = port_keys(trace.ports);
   std::int64_t key = schema::first_key(run) + seq;
   const bool is_last = seq > 0 && database_.number("SELECT max(rowid) FROM messages") == key - 1;
+  std::string_view texts = trace.texts;
   for (std::span rows(trace.rows); !rows.empty();) {
     const std::size_t count = rows.size() >= rows_per_insert ? rows_per_insert : 1;
     Statement& insert = count > 1 ? insert_many_rows_ : insert_row_;
@@ -142,7 +143,9 @@ void Tables::insert_rows(std::int64_t run, std::int64_t seq, const Trace& trace)
       insert.bind(++parameter, row.tag.time.ns());
       insert.bind(++parameter, static_cast<std::int64_t>(row.tag.microstep));
       insert.bind(++parameter, ports[row.port]);
-      insert.lend(++parameter, row.value);
+      row.text_size == 0 ? insert.bind(++parameter, row.value)
+                         : insert.lend(++parameter, texts.substr(0, row.text_size));
+      texts.remove_prefix(row.text_size);
     }
     insert.run();
     rows = rows.subspan(count);

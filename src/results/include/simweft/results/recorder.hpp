@@ -48,7 +48,7 @@ class Recorder final : public Observer {
   void sent(Tag tag, Endpoint from, const Value& value) override;
 
   /// Records a row that no simulator sent, whatever the plan says.
-  void note(const Trace::Port& port, Tag tag, Value value);
+  void note(const Trace::Port& port, Tag tag, const Value& value);
   /// Returns once the rows so far are in the file that it streams to, if any.
   void flush();
 
@@ -76,11 +76,12 @@ class Recorder final : public Observer {
   };
 
   std::uint32_t position_of(const Trace::Port& port);
-  void keep(Trace::Row&& row);
+  void keep(Tag tag, std::uint32_t port, const Value& value);
 
   std::vector<std::vector<Output>> outputs_;
   std::shared_ptr<const std::vector<Trace::Port>> ports_;
   std::vector<Trace::Row> rows_;
+  std::string texts_;
   std::uint64_t count_ = 0;
   std::uint64_t inherited_ = 0;
   std::size_t bytes_ = 0;

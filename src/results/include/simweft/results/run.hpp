@@ -108,11 +108,16 @@ struct Trace {
     Tag tag;
     /// A position in `ports`.
     std::uint32_t port = 0;
+    /// If not zero, the value is that many bytes of `texts`, which follow those of the rows before.
+    std::uint32_t text_size = 0;
     Value value;
   };
 
   std::shared_ptr<const std::vector<Port>> ports;
   std::vector<Row> rows;
+  /// A recorder that streams puts strings, and records and lists as JSON, here. The writer's thread then has
+  /// nothing to convert, and nothing of the run's thread to free.
+  std::string texts;
 };
 
 /// An entry of a debug trace.
