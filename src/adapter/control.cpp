@@ -108,7 +108,7 @@ void Publisher::publish(Time time, std::vector<Message>& outputs, std::size_t fi
 
 void Publisher::map(const Value& record, Time time, std::vector<Message>& outputs) {
   if (where_ && (*where_)(record, time) == 0) return;
-  outputs.push_back({port_, mapping_(record, time)});
+  outputs.emplace_back(port_, mapping_(record, time));
 }
 
 /// A record ends with the step, or where a port speaks again, as it does for the next row of a table.

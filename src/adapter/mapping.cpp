@@ -82,10 +82,10 @@ class Mapping::Compiler {
       : spec_(spec), used_(used), problems_(problems) {}
 
   Slot record(const Setting& table, const Type& to, const std::string& prefix) {
-    Slot slot{.is_record = true};
+    Slot slot;
     if (to.is_any()) {
       for (const Setting& entry : table.children) slot.fields.push_back(mentioned(entry, {}, prefix));
-      return slot;
+      return with_shape(std::move(slot));
     }
     for (const Setting& entry : table.children) {
       if (to.find(entry.key) != nullptr) continue;
@@ -105,10 +105,17 @@ class Mapping::Compiler {
         slot.fields.back().lenient = true;
       }
     }
-    return slot;
+    return with_shape(std::move(slot));
   }
 
  private:
+  static Slot with_shape(Slot record) {
+    std::vector<std::string> names(record.fields.size());
+    std::ranges::transform(record.fields, names.begin(), &Slot::name);
+    record.shape.emplace(std::move(names));
+    return record;
+  }
+
   Slot unmentioned(const Member& member, const Unmentioned& rule, const std::string& prefix) {
     Slot slot{.name = member.name, .lenient = member.type.optional || !rule.required};
     const std::string name = prefix + member.name;
@@ -264,7 +271,7 @@ Mapping::Mapping(const Spec& spec, Problems& problems) {
 
 bool Mapping::uses(std::string_view field) const { return std::ranges::count(used_, field) > 0; }
 
-Value Mapping::Slot::follow(const Value& source) const {
+inline Value Mapping::Slot::follow(const Value& source) const {
   const Value* value = &source;
   for (const Step& step : path) {
     value = value->kind() != Kind::record ? nullptr
@@ -277,26 +284,28 @@ Value Mapping::Slot::follow(const Value& source) const {
   return convert ? convert(*value) : *value;
 }
 
-Value Mapping::Slot::make(const Value& source, Time time) {
+inline Value Mapping::Slot::make(const Value& source, Time time) {
   if (!path.empty()) return follow(source);
   if (expression) {
     const Value result = (*expression)(source, time);
     return convert ? convert(result) : result;
   }
-  if (!is_record) return constant;
-  std::vector<Field> made;
-  made.reserve(fields.size());
-  for (Slot& field : fields) {
+  return shape ? make_record(source, time) : constant;
+}
+
+Value Mapping::Slot::make_record(const Value& source, Time time) {
+  RecordBuilder record(*shape);
+  for (std::size_t i = 0; Slot & field : fields) {
     try {
-      made.emplace_back(field.name, field.make(source, time));
+      record[i] = field.make(source, time);
     } catch (const Error& error) {
-      if (!excuse || made.size() <= *excuse || made[*excuse].value != Value(true)) {
+      if (!excuse || record[*excuse] != Value(true)) {
         throw Error(fmt::format("for `{}`, {}", field.name, error.message()), error.hint());
       }
-      made.emplace_back(field.name);
     }
+    ++i;
   }
-  return Value::record(std::move(made));
+  return std::move(record).finish();
 }
 
 }  // namespace simweft::formal

@@ -46,7 +46,7 @@ class Mapping {
   Mapping(const Spec& spec, Problems& problems);
 
   /// Throws an Error that names the field which does not fit.
-  Value operator()(const Value& source, Time time) { return root_.make(source, time); }
+  Value operator()(const Value& source, Time time) { return root_.make_record(source, time); }
 
   /// Whether it reads that field at the top of the source.
   bool uses(std::string_view field) const;
@@ -66,7 +66,8 @@ class Mapping {
     std::vector<Step> path;
     std::optional<MessageExpression> expression;
     std::vector<Slot> fields;
-    bool is_record = false;
+    /// Set for a record.
+    std::optional<RecordShape> shape;
     std::optional<std::size_t> excuse;
     Conversion convert;
     Value constant;
@@ -74,6 +75,7 @@ class Mapping {
     bool lenient = false;
 
     Value make(const Value& source, Time time);
+    Value make_record(const Value& source, Time time);
     Value follow(const Value& source) const;
   };
 

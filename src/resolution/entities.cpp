@@ -10,10 +10,6 @@
 namespace simweft::resolution {
 namespace {
 
-constexpr std::size_t batch_size = 32;
-/// A hierarchy of up to this many entities stays in the processor's caches.
-constexpr std::size_t cached_entities = 8192;
-
 /// The simulator's ports. Those that serve an adapter are named after the adapter's port.
 struct Layout {
   struct Source {
@@ -104,10 +100,10 @@ class Entities final : public Simulator {
         notice(root, tag);
       }
     }
-    for (std::size_t first = 0; first < inputs.size(); first += batch_size) {
-      const auto batch = inputs.subspan(first, std::min(batch_size, inputs.size() - first));
-      if (listed_ > cached_entities) prefetch(batch);
-      for (const Message& input : batch) receive(input, tag);
+    while (!inputs.empty()) {
+      const auto batch = inputs.first(std::min(Hierarchy::batch_size, inputs.size()));
+      receive_all(batch, tag);
+      inputs = inputs.subspan(batch.size());
     }
     switchboard_.decide(tag.time);
     const Custody::Moves moves = world_.custody.settle();
@@ -174,22 +170,22 @@ class Entities final : public Simulator {
   }
 
   /// In a large hierarchy an update mostly waits for memory, so the waits of a batch are made to overlap.
-  [[gnu::always_inline]] void prefetch(std::span<const Message> batch) {
-    std::array<std::string_view, batch_size> ids;
-    std::size_t count = 0;
-    for (const Message& input : batch) {
-      const formal::Binding* binding = input.port == 0 ? nullptr : layout_.sources[input.port - 1].binding;
-      if (binding == nullptr || !binding->formal->is_object()) continue;
-      ids.at(count) = input.value.fields()[formal::update_field::id].value.text();
-      world_.plan.hierarchy.prefetch(ids.at(count++));
+  void receive_all(std::span<const Message> batch, Tag tag) {
+    std::array<std::string_view, Hierarchy::batch_size> ids;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const formal::Binding* binding =
+          batch[i].port == 0 ? nullptr : layout_.sources[batch[i].port - 1].binding;
+      if (binding != nullptr && binding->formal->is_object())
+        ids[i] = batch[i].value.fields()[formal::update_field::id].value.text();
     }
-    for (const std::string_view id : std::span(ids).first(count)) {
-      if (const Entity entity = world_.plan.hierarchy.find(id); entity != no_entity)
-        world_.states.prefetch(entity);
-    }
+    std::array<Entity, Hierarchy::batch_size> found;
+    world_.plan.hierarchy.find_all(std::span(ids).first(batch.size()), found);
+    world_.states.prefetch(std::span(found).first(batch.size()));
+    for (std::size_t i = 0; i < batch.size(); ++i) receive(batch[i], found[i], tag);
   }
 
-  void receive(const Message& input, Tag tag) {
+  /// For an update, `known` is its entity if that was there before the batch.
+  void receive(const Message& input, Entity known, Tag tag) {
     if (input.port == 0) {
       const auto request = from_value<SwitchRequest>(input.value);
       return switchboard_.request(request, formal::Cause::host, request.by.value_or("host"));
@@ -199,7 +195,7 @@ class Entities final : public Simulator {
       if (source.binding == nullptr) {
         for (const Value& id : input.value.items()) world_.custody.confirm(world_.entity(id));
       } else if (const formal::Class& formal = *source.binding->formal; formal.is_object()) {
-        update(source, input.value.fields(), tag);
+        update(source, input.value.fields(), known, tag);
       } else if (formal.target) {
         router_.accept(formal, input.value);
       } else {
@@ -211,12 +207,12 @@ class Entities final : public Simulator {
     }
   }
 
-  void update(const Layout::Source& source, std::span<const Field> fields, Tag tag) {
+  void update(const Layout::Source& source, std::span<const Field> fields, Entity known, Tag tag) {
     const Value& id = fields[formal::update_field::id].value;
     const std::span<const Field> given = fields.last(world_.plan.owned.size());
     const Value& removed = fields[formal::update_field::removed].value;
     const bool removes = !removed.is_none() && removed.boolean();
-    Entity entity = world_.plan.hierarchy.find(id.text());
+    Entity entity = known != no_entity ? known : world_.plan.hierarchy.find(id.text());
     if (entity == no_entity) {
       entity = enrol(source, id, fields[formal::update_field::parent].value, given);
       if (entity == no_entity) return;

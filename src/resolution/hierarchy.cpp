@@ -1,6 +1,9 @@
 #include "hierarchy.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
 #include <utility>
 
 #include "simweft/adapter/formal.hpp"
@@ -8,6 +11,16 @@
 
 namespace simweft::resolution {
 namespace {
+
+/// The bytes of a key, but for one that holds the size.
+constexpr std::size_t longest_short_id = 11;
+
+template <class Word>
+Word word_at(const char* bytes) {
+  Word word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
 
 std::vector<std::string> texts_of(const std::vector<Value>& values) {
   std::vector<std::string> texts(values.size());
@@ -23,17 +36,61 @@ Entity Hierarchy::add(Value id, Entity parent, Level level) {
   std::vector<Entity>& siblings = parent == no_entity ? roots_ : parts_[parent];
   nodes_.push_back({parent, static_cast<std::uint32_t>(siblings.size()), level});
   siblings.push_back(entity);
-  if (parent != no_entity) nodes_[parent].leaf = false;
-  const std::string& text = ids_.emplace_back(std::move(id)).text();
+  if (parent != no_entity) ++nodes_[parent].parts;
+  ids_.push_back(std::move(id));
   if (2 * size() > numbers_.size()) {
-    for (Slot& slot : std::exchange(numbers_, std::vector<Slot>(2 * numbers_.size()))) {
-      if (slot.entity == no_entity) continue;
-      const std::size_t place = slot_of(slot.id);
-      numbers_[place] = std::move(slot);
-    }
+    numbers_.assign(2 * numbers_.size(), {});
+    for (Entity earlier = 0; earlier < entity; ++earlier) index(earlier);
   }
-  numbers_[slot_of(text)] = {text, entity};
+  index(entity);
   return entity;
+}
+
+void Hierarchy::index(Entity entity) {
+  const std::string& text = id(entity).text();
+  const Key key = key_of(text);
+  numbers_[slot_of(text, key)] = {key.word, key.rest, entity};
+}
+
+Hierarchy::Key Hierarchy::key_of(std::string_view id) {
+  const std::size_t size = id.size();
+  if (size > longest_short_id) return {std::hash<std::string_view>{}(id), 0xff};
+  // With the size, pieces that overlap tell an id as well as those that do not.
+  Key key{0, static_cast<std::uint32_t>(size)};
+  if (size >= 8) {
+    key.word = word_at<std::uint64_t>(id.data());
+    key.rest |= word_at<std::uint32_t>(&id[size - 4]) & ~0xffU;
+  } else if (size >= 4) {
+    key.word = word_at<std::uint32_t>(id.data()) | std::uint64_t{word_at<std::uint32_t>(&id[size - 4])} << 32;
+  } else if (size > 0) {
+    for (const std::size_t i : {std::size_t{0}, size / 2, size - 1})
+      key.word = key.word << 8 | static_cast<unsigned char>(id[i]);
+  }
+  return key;
+}
+
+std::size_t Hierarchy::first_slot(Key key) const {
+  constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
+  const std::uint64_t mixed = key.word * golden + key.rest;
+  return (mixed ^ mixed >> 32) * golden >> (64 - std::countr_zero(numbers_.size()));
+}
+
+std::size_t Hierarchy::slot_of(std::string_view id, Key key) const {
+  for (std::size_t place = first_slot(key);; place = (place + 1) & (numbers_.size() - 1)) {
+    const auto& [word, rest, entity] = numbers_[place];
+    if (entity == no_entity) return place;
+    if (word == key.word && rest == key.rest && (id.size() <= longest_short_id || id == ids_[entity].text()))
+      return place;
+  }
+}
+
+void Hierarchy::find_all(std::span<const std::string_view> ids, std::span<Entity> found) const {
+  std::array<Key, batch_size> keys;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    keys.at(i) = key_of(ids[i]);
+    __builtin_prefetch(&numbers_[first_slot(keys[i])]);
+  }
+  for (std::size_t i = 0; i < ids.size(); ++i) found[i] = numbers_[slot_of(ids[i], keys[i])].entity;
 }
 
 void Hierarchy::refuse_unknown(const std::string& id) const {

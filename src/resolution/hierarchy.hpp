@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -35,12 +36,13 @@ class Hierarchy {
 
   std::size_t size() const { return ids_.size(); }
   /// no_entity if there is none.
-  Entity find(std::string_view id) const { return numbers_[slot_of(id)].entity; }
-  /// These start to fetch what find() and parent() will read. Unless a function that only prefetches is
-  /// inlined, GCC takes it to do nothing and drops its calls.
-  [[gnu::always_inline]] void prefetch(std::string_view id) const {
-    __builtin_prefetch(&numbers_[first_slot(id)]);
-  }
+  Entity find(std::string_view id) const { return numbers_[slot_of(id, key_of(id))].entity; }
+  /// Finds up to `batch_size` ids. In a large hierarchy that mostly waits for memory, and these waits
+  /// overlap.
+  void find_all(std::span<const std::string_view> ids, std::span<Entity> found) const;
+  static constexpr std::size_t batch_size = 32;
+  /// Starts to fetch what parent() will read. Unless a function that only prefetches is inlined, GCC takes it
+  /// to do nothing and drops its calls.
   [[gnu::always_inline]] void prefetch(Entity entity) const { __builtin_prefetch(&nodes_[entity]); }
   /// The Error for an id or a pattern that names no entity.
   [[noreturn]] void refuse_unknown(const std::string& id) const;
@@ -52,7 +54,8 @@ class Hierarchy {
   /// Its position among its parent's parts.
   std::uint32_t position(Entity entity) const { return nodes_[entity].position; }
   Level level(Entity entity) const { return nodes_[entity].level; }
-  bool is_leaf(Entity entity) const { return nodes_[entity].leaf; }
+  std::uint32_t part_count(Entity entity) const { return nodes_[entity].parts; }
+  bool is_leaf(Entity entity) const { return part_count(entity) == 0; }
   const std::vector<Entity>& parts(Entity entity) const { return parts_[entity]; }
   const std::vector<Entity>& roots() const { return roots_; }
 
@@ -95,25 +98,26 @@ class Hierarchy {
     Entity parent;
     std::uint32_t position;
     Level level;
-    bool leaf = true;
+    std::uint32_t parts = 0;
   };
 
-  /// A short id lies in the slot itself, so that finding it among very many touches memory once.
+  /// A short id is its own key, so that finding it among very many touches memory once. A longer one has a
+  /// hash for its key, and is then compared.
+  struct Key {
+    std::uint64_t word = 0;
+    std::uint32_t rest = 0;
+  };
   struct Slot {
-    std::string id;
+    std::uint64_t word = 0;
+    std::uint32_t rest = 0;
     Entity entity = no_entity;
   };
 
-  std::size_t first_slot(std::string_view id) const {
-    return std::hash<std::string_view>{}(id) & (numbers_.size() - 1);
-  }
+  static Key key_of(std::string_view id);
+  std::size_t first_slot(Key key) const;
   /// The slot that has `id`, or else the empty one where it belongs.
-  std::size_t slot_of(std::string_view id) const {
-    std::size_t slot = first_slot(id);
-    while (numbers_[slot].entity != no_entity && numbers_[slot].id != id)
-      slot = (slot + 1) & (numbers_.size() - 1);
-    return slot;
-  }
+  std::size_t slot_of(std::string_view id, Key key) const;
+  void index(Entity entity);
 
   std::vector<Value> levels_;
   std::vector<Node> nodes_;

@@ -123,7 +123,7 @@ void States::end_change(Entity entity) {
 void States::mark_wholes(Entity entity) {
   for (Entity whole = hierarchy_.parent(entity); whole != no_entity;
        whole = hierarchy_.parent(entity = whole)) {
-    if (const auto wide = hierarchy_.parts(whole).size() > block_size ? blocks_.find(whole) : blocks_.end();
+    if (const auto wide = hierarchy_.part_count(whole) > block_size ? blocks_.find(whole) : blocks_.end();
         wide != blocks_.end()) {
       std::size_t block = hierarchy_.position(entity);
       for (Tier& tier : wide->second) {

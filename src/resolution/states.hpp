@@ -24,12 +24,19 @@ class States {
   /// `given` has a field for each attribute; an absent one stays as it is.
   void set(Entity entity, std::span<const Field> given);
 
-  /// Starts to fetch what set() will touch.
-  [[gnu::always_inline]] void prefetch(Entity entity) {
-    for (const Value& value : row(entity)) __builtin_prefetch(&value);
-    __builtin_prefetch(&state_.leaves[entity]);
-    __builtin_prefetch(&state_.marks[entity]);
-    if (const Entity whole = hierarchy_.parent(entity); whole != no_entity) hierarchy_.prefetch(whole);
+  /// Starts to fetch what set() will touch of these entities, passing over no_entity.
+  [[gnu::always_inline]] void prefetch(std::span<const Entity> entities) {
+    for (const Entity entity : entities) {
+      if (entity == no_entity) continue;
+      hierarchy_.prefetch(entity);
+      for (const Value& value : row(entity)) __builtin_prefetch(&value);
+      __builtin_prefetch(&state_.leaves[entity]);
+      __builtin_prefetch(&state_.marks[entity]);
+    }
+    for (const Entity entity : entities) {
+      if (entity != no_entity && hierarchy_.parent(entity) != no_entity)
+        hierarchy_.prefetch(hierarchy_.parent(entity));
+    }
   }
 
   /// Adds a leaf to the hierarchy, at the finest level.
