@@ -180,7 +180,7 @@ class Entities final : public Simulator {
     }
     std::array<Entity, Hierarchy::batch_size> found;
     world_.plan.hierarchy.find_all(std::span(ids).first(batch.size()), found);
-    world_.states.prefetch(std::span(found).first(batch.size()));
+    world_.prefetch(std::span(found).first(batch.size()));
     for (std::size_t i = 0; i < batch.size(); ++i) receive(batch[i], found[i], tag);
   }
 

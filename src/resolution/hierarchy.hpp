@@ -145,6 +145,8 @@ class Selection {
   /// Whether it covers `entity` or any part of it.
   bool touches(Entity entity) const { return heads_[entity] != outside; }
 
+  [[gnu::always_inline]] void prefetch(Entity entity) const { __builtin_prefetch(&heads_[entity]); }
+
   /// Calls `visit` for each member whose state depends on that of `entity`.
   template <class Visit>
   void for_each_overlapping(const Hierarchy& hierarchy, Entity entity, Visit visit) const {

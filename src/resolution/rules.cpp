@@ -26,7 +26,9 @@ std::vector<std::string> variables_of(const formal::Class& formal, const std::ve
 }
 
 double rank_of(const Value& value) {
-  return value.kind() == Kind::enumeration ? static_cast<double>(value.integer()) : value.number();
+  return value.kind() == Kind::integer || value.kind() == Kind::enumeration
+             ? static_cast<double>(value.integer())
+             : value.number();
 }
 
 /// A call with one argument, such as `sum(x * y)`, which ranges over the parts.
@@ -101,12 +103,21 @@ double StateExpression::operator()(std::span<const Value> state, std::span<const
 }
 
 Rules::Rules(const formal::Class& formal, Problems& problems)
-    : formal_(&formal),
-      rules_(formal.attributes.size()),
-      columns_{{.up = Up::min, .factor = Column::Factor::position}} {
+    : formal_(&formal), rules_(formal.attributes.size()), columns_{{Up::min, place, one}} {
   for (std::size_t i = 0; i < rules_.size(); ++i) {
     sound_ &= problems.attempt(formal.attributes[i].at, [&] { rules_[i] = read_rule(i); });
   }
+}
+
+std::size_t Rules::add_term(Term term) {
+  terms_.push_back(std::move(term));
+  term_values_.emplace_back();
+  return term_values_.size() - 1;
+}
+
+std::size_t Rules::term_of(std::size_t attribute) {
+  const auto found = std::ranges::find(terms_, attribute, &Term::attribute);
+  return found == terms_.end() ? add_term({attribute}) : fixed_terms + (found - terms_.begin());
 }
 
 Rules::Rule Rules::read_rule(std::size_t position) {
@@ -155,17 +166,18 @@ Rules::Rule Rules::read_rule(std::size_t position) {
                   suggest(down_word, choices, "ways"));
   }
 
-  using Factor = Column::Factor;
   if (rule.up == Up::function) {
     read_function(attribute, rule);
   } else if (rule.up == Up::mean) {
     // Where there are no weights, or all are zero, each leaf counts once.
-    columns_.insert(columns_.end(), {{Up::sum, position, Factor::leaves}, {Up::sum, none, Factor::leaves}});
-    if (rule.weight != none)
-      columns_.insert(columns_.end(),
-                      {{Up::sum, position, Factor::weight, rule.weight}, {Up::sum, rule.weight}});
+    const std::size_t term = term_of(position);
+    columns_.insert(columns_.end(), {{Up::sum, term, leaf_count}, {Up::sum, leaf_count, one}});
+    if (rule.weight != none) {
+      const std::size_t by = term_of(rule.weight);
+      columns_.insert(columns_.end(), {{Up::sum, term, by}, {Up::sum, by, one}});
+    }
   } else if (rule.up <= Up::max) {
-    columns_.push_back({rule.up, position});
+    columns_.push_back({rule.up, term_of(position), one});
   }
   rule.columns = columns_.size() - rule.column;
   computes_from_parts_ |= attribute.is_computed() && rule.columns > 0;
@@ -183,10 +195,8 @@ void Rules::read_function(const formal::Attribute& attribute, Rule& rule) {
   std::string outer;
   std::vector<std::string> variables;
   const auto reduce = [&](const std::string& name, const std::string& argument) {
-    columns_.push_back({.up = name == "min"   ? Up::min
-                              : name == "max" ? Up::max
-                                              : Up::sum,
-                        .expression = StateExpression(argument, *formal_)});
+    const Up up = name == "min" ? Up::min : name == "max" ? Up::max : Up::sum;
+    columns_.push_back({up, add_term({.expression = StateExpression(argument, *formal_)}), one});
     return variables.emplace_back(fmt::format("{}__{}", name, variables.size() + 1));
   };
   for (std::size_t i = 0; i < text.size();) {
@@ -224,15 +234,14 @@ double Rules::Column::join(double a, double b) const {
 }
 
 void Rules::count(std::span<double> tally, std::span<const Value> part, double leaves, double position) {
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    Column& column = columns_[i];
-    double term = column.expression          ? (*column.expression)(part)
-                  : column.attribute == none ? 1
-                                             : rank_of(part[column.attribute]);
-    if (column.factor == Column::Factor::weight) term *= part[column.weight].number();
-    if (column.factor == Column::Factor::leaves) term *= leaves;
-    if (column.factor == Column::Factor::position) term *= position;
-    tally[i] = column.join(tally[i], term);
+  double* const values = term_values_.data();
+  values[leaf_count] = leaves;
+  values[place] = position;
+  for (double* value = values + fixed_terms; Term & term : terms_)
+    *value++ = term.expression ? (*term.expression)(part) : rank_of(part[term.attribute]);
+  for (auto total = tally.begin(); const Column& column : columns_) {
+    *total = column.join(*total, values[column.first] * values[column.second]);
+    ++total;
   }
 }
 

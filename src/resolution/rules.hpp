@@ -75,19 +75,25 @@ class Rules {
     std::optional<StateExpression> function;
   };
 
-  /// The sum, minimum or maximum over the parts of an expression, or else of an attribute times a factor.
-  /// Without an attribute it is the factor alone.
+  /// The sum, minimum or maximum over the parts of the product of two of their terms.
   struct Column {
-    enum class Factor : std::uint8_t { one, weight, leaves, position };
     Up up = Up::sum;
-    std::size_t attribute = none;
-    Factor factor = Factor::one;
-    std::size_t weight = none;
-    std::optional<StateExpression> expression;
+    std::size_t first = 0;
+    std::size_t second = 0;
 
     double join(double a, double b) const;
   };
 
+  /// The positions of the terms that every part has. Attributes and expressions follow as they are needed.
+  enum FixedTerm : std::uint8_t { one, leaf_count, place, fixed_terms };
+  /// An expression, or else an attribute.
+  struct Term {
+    std::size_t attribute = none;
+    std::optional<StateExpression> expression;
+  };
+
+  std::size_t add_term(Term term);
+  std::size_t term_of(std::size_t attribute);
   Rule read_rule(std::size_t position);
   void read_function(const formal::Attribute& attribute, Rule& rule);
   void apply_function(std::size_t position, std::span<const double> tally, std::span<Value> state);
@@ -99,6 +105,9 @@ class Rules {
   const formal::Class* formal_ = nullptr;
   std::vector<Rule> rules_;
   std::vector<Column> columns_;
+  std::vector<Term> terms_;
+  /// Of the part that is being counted.
+  std::vector<double> term_values_ = std::vector<double>(fixed_terms, 1);
   bool computes_from_parts_ = false;
   bool sound_ = true;
 };

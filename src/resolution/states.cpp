@@ -73,12 +73,13 @@ void States::remove(Entity entity) {
 
 /// Makes the parts of `whole` current. Before one of them is written, they also stop following it.
 void States::bring_down(Entity whole, Purpose purpose) {
-  if (whole == no_entity) return;
+  if (whole == no_entity || leaders_ == 0) return;
   bring_down(hierarchy_.parent(whole), purpose);
   std::uint8_t& marks = state_.marks[whole];
   if ((marks & unspread) != 0) spread(whole);
   if (purpose == Purpose::write && (marks & leads) != 0) {
     marks &= ~leads;
+    --leaders_;
     state_.memories[whole].clear();
   }
 }
@@ -109,8 +110,10 @@ void States::spread(Entity whole) {
 
 void States::begin_change(Entity entity) {
   if (hierarchy_.is_leaf(entity)) return;
-  if ((state_.marks[entity] & leads) == 0)
+  if ((state_.marks[entity] & leads) == 0) {
     state_.memories[entity].assign(row(entity).begin(), row(entity).end());
+    ++leaders_;
+  }
   state_.marks[entity] |= leads | unspread;
 }
 
@@ -195,6 +198,7 @@ Value States::save() const { return to_value(state_); }
 void States::restore(const Value& state) {
   assign(state_, state);
   blocks_.clear();
+  leaders_ = std::ranges::count_if(state_.marks, [](std::uint8_t marks) { return (marks & leads) != 0; });
 }
 
 }  // namespace simweft::resolution

@@ -24,19 +24,16 @@ class States {
   /// `given` has a field for each attribute; an absent one stays as it is.
   void set(Entity entity, std::span<const Field> given);
 
-  /// Starts to fetch what set() will touch of these entities, passing over no_entity.
-  [[gnu::always_inline]] void prefetch(std::span<const Entity> entities) {
-    for (const Entity entity : entities) {
-      if (entity == no_entity) continue;
-      hierarchy_.prefetch(entity);
-      for (const Value& value : row(entity)) __builtin_prefetch(&value);
-      __builtin_prefetch(&state_.leaves[entity]);
-      __builtin_prefetch(&state_.marks[entity]);
+  /// Starts to fetch what set() will touch.
+  [[gnu::always_inline]] void prefetch(Entity entity) {
+    hierarchy_.prefetch(entity);
+    if (const std::span<const Value> values = row(entity); !values.empty()) {
+      constexpr std::size_t in_a_line = 64 / sizeof(Value);
+      for (std::size_t i = 0; i + 1 < values.size(); i += in_a_line) __builtin_prefetch(&values[i]);
+      __builtin_prefetch(&values.back());
     }
-    for (const Entity entity : entities) {
-      if (entity != no_entity && hierarchy_.parent(entity) != no_entity)
-        hierarchy_.prefetch(hierarchy_.parent(entity));
-    }
+    __builtin_prefetch(&state_.leaves[entity]);
+    __builtin_prefetch(&state_.marks[entity]);
   }
 
   /// Adds a leaf to the hierarchy, at the finest level.
@@ -98,6 +95,8 @@ class States {
   Hierarchy& hierarchy_;
   Rules rules_;
   State state_;
+  /// How many wholes lead. While none does, nothing has to be brought down.
+  std::size_t leaders_ = 0;
   /// For wholes with more parts than one block. It can always be dropped and worked out again.
   std::unordered_map<Entity, std::vector<Tier>> blocks_;
 };

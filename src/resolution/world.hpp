@@ -30,6 +30,19 @@ struct World {
   /// The owner that is the simulator at that position among the interfaces, if any.
   Owners::Position owner_at(std::size_t interface) const;
 
+  /// Starts to fetch what updates of these entities will touch. It passes over no_entity.
+  [[gnu::always_inline]] void prefetch(std::span<const Entity> entities) {
+    for (const Entity entity : entities) {
+      if (entity == no_entity) continue;
+      states.prefetch(entity);
+      for (const Audience& audience : plan.audiences) audience.entities.prefetch(entity);
+    }
+    for (const Entity entity : entities) {
+      const Entity whole = entity == no_entity ? no_entity : plan.hierarchy.parent(entity);
+      if (whole != no_entity) plan.hierarchy.prefetch(whole);
+    }
+  }
+
   void send(std::size_t port, Value value) {
     outbox.push_back({static_cast<std::uint32_t>(port), std::move(value)});
   }

@@ -219,6 +219,27 @@ TEST(Entities, AWideWholeFollowsItsPartsAsTheyComeChangeAndGo) {
   EXPECT_EQ(seen, totals);
 }
 
+TEST(Entities, TellsApartIdsThatDifferInOneByte) {
+  std::string table = "id,parent\nred,\n";
+  std::map<std::string, std::int64_t> men;
+  Lines updates;
+  for (std::size_t size = 1; size <= 20; ++size) {
+    for (std::size_t place = 0; place <= size; ++place) {
+      const std::string id = (std::string(place, 'a') + 'b' + std::string(size, 'a')).substr(0, size);
+      table += id + ",red\n";
+      updates.emplace_back(1s, Value::record({{"id", id}, {"men", men[id] = std::ssize(updates)}}));
+    }
+  }
+  Rig rig(sensed + "[simulators.screen.subscribe.in]\nclass = 'Unit'", table);
+  rig.add_script("sensor", updates);
+  rig.add_script("screen");
+  rig.run(2s);
+  std::map<std::string, std::int64_t> seen;
+  for (const auto& [tag, view] : rig.sent_on("entities.screen.subscribe.in"))
+    seen[view.at("id").text()] = view.at("men").integer();
+  EXPECT_EQ(seen, men);
+}
+
 TEST(Entities, Conform) {
   Rig rig(sensed + R"(
     [interactions.Hit]
