@@ -18,9 +18,10 @@ namespace {
 constexpr std::size_t rows_per_insert = 128;
 
 /// `OR FAIL` spares SQLite a journal for each statement; a failure rolls the whole transaction back anyway.
-std::string insert_messages(std::size_t rows) {
-  return fmt::format("INSERT OR FAIL INTO messages VALUES {}",
-                     fmt::join(std::vector<std::string_view>(rows, "(?,?,?,?,?)"), ","));
+std::string insert_messages(std::size_t rows, bool keyed) {
+  return fmt::format(
+      "INSERT OR FAIL INTO messages ({}time_ns, microstep, port, value) VALUES {}", keyed ? "key, " : "",
+      fmt::join(std::vector<std::string_view>(rows, keyed ? "(?,?,?,?,?)" : "(?,?,?,?)"), ","));
 }
 
 /// Names the set of processes whose ids this one can see. Containers share a host's name but not its ids.
@@ -64,8 +65,9 @@ Tables::Tables(Database& database)
       find_port_(database, "SELECT id FROM ports WHERE source = ? AND name = ?"),
       set_recorded_(database, "UPDATE run_records SET recorded = ? WHERE run = ?"),
       insert_event_(database, "INSERT INTO debug_events VALUES (?, ?, ?, ?, ?, ?)"),
-      insert_row_(database, insert_messages(1)),
-      insert_many_rows_(database, insert_messages(rows_per_insert)) {}
+      insert_row_(database, insert_messages(1, true)),
+      insert_many_rows_(database, insert_messages(rows_per_insert, true)),
+      append_many_rows_(database, insert_messages(rows_per_insert, false)) {}
 
 std::int64_t Tables::provenance_key(const std::shared_ptr<const Provenance>& provenance) {
   if (provenance == provenance_) return provenance_key_;
@@ -130,16 +132,19 @@ void Tables::insert_rows(std::int64_t run, std::int64_t seq, const Trace& trace)
   if (trace.rows.empty()) return;
   const std::vector<std::int64_t>& ports = port_keys(trace.ports);
   std::int64_t key = schema::first_key(run) + seq;
-  const bool is_last = seq > 0 && database_.number("SELECT max(rowid) FROM messages") == key - 1;
+  // SQLite gives a row without a key the one after the highest, and then need not search for its place.
+  const bool is_last =
+      trace.rows.size() > rows_per_insert && database_.number("SELECT max(rowid) FROM messages") < key;
   std::string_view texts = trace.texts;
   for (std::span rows(trace.rows); !rows.empty();) {
     const std::size_t count = rows.size() >= rows_per_insert ? rows_per_insert : 1;
-    Statement& insert = count > 1 ? insert_many_rows_ : insert_row_;
+    const bool keyed = count == 1 || !is_last || rows.size() == trace.rows.size();
+    Statement& insert = count == 1 ? insert_row_ : keyed ? insert_many_rows_ : append_many_rows_;
     insert.reset();
     int parameter = 0;
     for (const Trace::Row& row : rows.first(count)) {
-      // SQLite gives a row without a key the one after the highest, and then need not search for its place.
-      is_last ? insert.bind(++parameter, Value()) : insert.bind(++parameter, key++);
+      if (keyed) insert.bind(++parameter, key);
+      ++key;
       insert.bind(++parameter, row.tag.time.ns());
       insert.bind(++parameter, static_cast<std::int64_t>(row.tag.microstep));
       insert.bind(++parameter, ports[row.port]);

@@ -50,6 +50,7 @@ class Tables {
   Statement insert_event_;
   Statement insert_row_;
   Statement insert_many_rows_;
+  Statement append_many_rows_;
 
   std::shared_ptr<const Provenance> provenance_;
   std::int64_t provenance_key_ = 0;
