@@ -49,6 +49,12 @@ std::shared_ptr<const Provenance> read_provenance(Database& database, std::int64
   return std::make_shared<const Provenance>(std::move(provenance));
 }
 
+InputError missing_port(const Database& database) {
+  return InputError(Problem{{database.path()},
+                            "rows are missing from the table `ports`",
+                            "another program has changed the file; the view `trace` shows what is left"});
+}
+
 constexpr std::string_view run_columns =
     "run, status, seed, replication, factors, analysis, point, time_ns, digest, undelivered, failure, "
     "wall_seconds, wall_times, version, created, provenance, debug_from_ns, debug_to_ns";
@@ -138,8 +144,9 @@ Analysis ResultsReader::analysis(std::int64_t number) const {
 // Ports are never removed, so their ids count from 1 without a gap.
 std::vector<Trace::Port> ResultsReader::ports() const {
   std::vector<Trace::Port> ports;
-  for (Statement row(*database_, "SELECT source, name FROM ports ORDER BY id"); row.next();) {
+  for (Statement row(*database_, "SELECT source, name, id FROM ports ORDER BY id"); row.next();) {
     ports.push_back({row.text(0), row.text(1)});
+    if (row.integer(2) != std::ssize(ports)) throw missing_port(*database_);
   }
   return ports;
 }
@@ -179,6 +186,9 @@ std::function<std::optional<DebugEvent>()> ResultsReader::debug_trace(std::int64
 
 struct ResultsReader::Cursor::State {
   Statement row;
+  Database* database = nullptr;
+  /// As far as it has looked. A run at work may add more.
+  std::int64_t ports = 0;
 };
 
 ResultsReader::Cursor ResultsReader::trace(std::int64_t run) const {
@@ -186,7 +196,7 @@ ResultsReader::Cursor ResultsReader::trace(std::int64_t run) const {
       *database_,
       "SELECT time_ns, microstep, port, value FROM messages WHERE key >= ? AND key < ? ORDER BY key");
   row.with(schema::first_key(run), schema::first_key(run + 1));
-  return Cursor(std::make_unique<Cursor::State>(std::move(row)));
+  return Cursor(std::make_unique<Cursor::State>(std::move(row), database_.get()));
 }
 
 // SQLite keeps a connection's view of the file for as long as one of its statements is under way.
@@ -205,7 +215,11 @@ bool ResultsReader::Cursor::next() { return state_->row.next(); }
 Tag ResultsReader::Cursor::tag() const { return tag_columns(state_->row); }
 
 std::uint32_t ResultsReader::Cursor::port() const {
-  return static_cast<std::uint32_t>(state_->row.integer(2) - 1);
+  auto& [row, database, ports] = *state_;
+  const std::int64_t id = row.integer(2);
+  if (id > ports) ports = database->number("SELECT count(*) FROM ports");
+  if (id < 1 || id > ports) throw missing_port(*database);
+  return static_cast<std::uint32_t>(id - 1);
 }
 Value ResultsReader::Cursor::value() const { return state_->row.value(3); }
 

@@ -75,6 +75,40 @@ TEST_F(ResultsFile, KeepsEveryRowOfEachRunAndEndsAsOnePlainFile) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
 }
 
+TEST_F(ResultsFile, KeepsTextsAmongOtherValuesWhileTwoRunsTakeTurns) {
+  const CouplingScheme scheme = scheme_with({{"p", {}}});
+  const auto value_at = [](int i) {
+    const Value text = std::string(i % 7, 'x');
+    return i % 3 == 0 ? Value(i) : i % 3 == 1 ? text : Value::record({{"i", i}, {"text", text}});
+  };
+  constexpr int count = 20'000;
+  Problems problems;
+  ResultsWriter writer(file);
+  std::vector<Recorder> recorders(2, Recorder({}, scheme, problems));
+  for (Recorder& recorder : recorders) recorder.stream_to(writer, writer.begin(run_info(scheme)));
+  for (int i = 0; i < count; ++i) {
+    for (Recorder& recorder : recorders) recorder.sent({Duration(1s) * i, 0}, {}, value_at(i));
+  }
+  for (Recorder& recorder : recorders) recorder.end({});
+
+  const ResultsReader results(file);
+  for (const int run : {1, 2}) {
+    int i = 0;
+    for (auto row = results.trace(run); row.next(); ++i)
+      ASSERT_EQ(row.value(), i % 3 == 2 ? to_json(value_at(i)) : value_at(i)) << i;
+    EXPECT_EQ(i, count);
+  }
+  EXPECT_EQ(sql(file, "SELECT count(*) FROM trace WHERE time_ns != seq * 1000000000"), "0\n");
+}
+
+TEST_F(ResultsFile, RefusesRowsWhosePortWasDeleted) {
+  record(scheme_with({{"a", {}}, {"b", {}}, {"c", {}}}), "{}", [](auto send) { send(1s, 2, 1.0); });
+  for (const char* name : {"c", "a"}) {
+    sql(file, std::string("DELETE FROM ports WHERE name = '") + name + "'");
+    EXPECT_ERROR(csv({}), "missing from the table `ports`");
+  }
+}
+
 TEST_F(ResultsFile, ThinsByPortAndInterval) {
   const CouplingScheme scheme = scheme_with({{"a", {}}, {"b", {}}, {"c[1]", {}}, {"other", {}}});
   record(scheme, R"({"every":"2 s","ports":["s.a","s.b","*[1]",{"port":"s.b","every":0}]})", [](auto send) {
