@@ -16,6 +16,13 @@ bool is_listed_before(const std::string& a, const std::string& b) {
   return std::forward_as_tuple(rank(a), a) < std::forward_as_tuple(rank(b), b);
 }
 
+void check_groups(const MeasureSpec& spec, std::size_t components, std::int64_t periods) {
+  constexpr std::int64_t max_groups = 5'000'000;
+  if (periods <= max_groups / static_cast<std::int64_t>(std::max<std::size_t>(1, components))) return;
+  throw Error(fmt::format("the measure `{}` has more than {} groups", spec.name, max_groups),
+              "choose a longer period for `per`, or fewer components with `match`");
+}
+
 Gauge::Gauge(const MeasureSpec& spec, Grouping grouping, Date start, Time from, Time until)
     : spec_(&spec),
       grouping_(grouping),
@@ -28,16 +35,15 @@ Gauge::Gauge(const MeasureSpec& spec, Grouping grouping, Date start, Time from, 
 
 std::size_t Gauge::component(const std::string& name) {
   const auto [entry, is_new] = positions_.try_emplace(name, series_.size());
-  if (is_new) series_.push_back({.name = name});
+  if (is_new) {
+    series_.push_back({.name = name});
+    check_groups(*spec_, series_.size(), 1);
+  }
   return entry->second;
 }
 
 void Gauge::check_size(Time end) const {
-  const std::int64_t periods = periods_.index(std::min(end, until_)) - first_period_ + 1;
-  if (periods > max_groups / std::max<std::int64_t>(1, std::ssize(series_))) {
-    throw Error(fmt::format("the measure `{}` has more than {} groups", spec_->name, max_groups),
-                "choose a longer period for `per`, or fewer components with `match`");
-  }
+  check_groups(*spec_, series_.size(), periods_.index(std::min(end, until_)) - first_period_ + 1);
 }
 
 Tally& Gauge::tally(Series& series, std::int64_t period) const {

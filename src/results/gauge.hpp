@@ -41,16 +41,17 @@ struct Readings {
 /// Whole numbers by their size, before all other names by their bytes.
 bool is_listed_before(const std::string& a, const std::string& b);
 
+/// Throws an Error if so many components and periods are more groups than one measure may have.
+void check_groups(const MeasureSpec& spec, std::size_t components, std::int64_t periods);
+
 /// Gathers one statistic of a stream of numbers, for each component and period.
 class Gauge {
  public:
-  /// More groups than this in one measure are refused.
-  static constexpr std::int64_t max_groups = 5'000'000;
-
   /// Counts the times `from` to `until` inclusive. The spec must outlive the gauge.
   Gauge(const MeasureSpec& spec, Grouping grouping, Date start, Time from, Time until);
 
-  /// The position of the component of that name, which is added if it is new.
+  /// The position of the component of that name, which is added if it is new. Throws an Error for one too
+  /// many.
   std::size_t component(const std::string& name);
   /// A value comes, or its absence, and meets the measure's condition or not. Times never fall.
   void take(std::size_t component, Time time, std::optional<double> value, bool meets);

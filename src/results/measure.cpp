@@ -96,6 +96,7 @@ Readings summarise(const Measure& measure, const Measure& source, const Readings
 Readings evaluate(const Measure& measure, std::span<const Measure> measures,
                   std::span<const Readings> readings) {
   Readings joint = joint_groups(measure, measures, readings);
+  check_groups(*measure.spec, joint.components.size(), joint.period_count);
   Expression expression = *measure.expression;
   std::vector<double> variables(measure.operands.size());
   for (const std::string& component : joint.components) {

@@ -29,6 +29,7 @@ Grouping grouping_after(const MeasureSpec& spec, const Grouping& source);
 Readings summarise(const Measure& measure, const Measure& source, const Readings& groups, Date start);
 
 /// The expression of `measure` in each group of its operands. `readings` match `measures` by position.
+/// Throws an Error if these are too many.
 Readings evaluate(const Measure& measure, std::span<const Measure> measures,
                   std::span<const Readings> readings);
 

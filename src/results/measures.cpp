@@ -66,10 +66,27 @@ class Measures::Impl {
     }
   }
 
-  std::vector<Measured> values(Time end) const {
+  /// Sets `failure`, unless it is set already, if it leaves a measure out.
+  std::vector<Measured> values(Time end, std::optional<RunError>& failure) const {
     std::vector<Readings> readings(measures_.size());
-    for (const std::size_t i : order_) readings[i] = read(measures_[i], readings, end);
+    std::vector<bool> is_read(measures_.size());
+    std::size_t groups = 0;
+    for (const std::size_t i : order_) {
+      const Measure& measure = measures_[i];
+      if (!std::ranges::all_of(measure.operands,
+                               [&](std::size_t operand) -> bool { return is_read[operand]; }))
+        continue;
+      try {
+        readings[i] = read(measure, readings, end);
+        is_read[i] = true;
+        groups += readings[i].values.size();
+      } catch (const Error& error) {
+        if (!failure)
+          failure.emplace("measures." + measure.spec->name, Tag{end}, error.message(), error.hint());
+      }
+    }
     std::vector<Measured> values;
+    values.reserve(groups);
     for (std::size_t i = 0; i < measures_.size(); ++i) list(measures_[i], readings[i], values);
     return values;
   }
@@ -240,7 +257,20 @@ bool Measures::reads(Endpoint output) const { return !impl_->readers(output).emp
 bool Measures::idle() const { return impl_->idle(); }
 const std::string& Measures::unit(std::string_view name) const { return impl_->unit(name); }
 void Measures::sent(Tag tag, Endpoint from, const Value& value) { impl_->sent(tag, from, value); }
-std::vector<Measured> Measures::values(Time end) const { return impl_->values(end); }
+
+std::vector<Measured> Measures::values(Time end) const {
+  std::optional<RunError> failure;
+  std::vector<Measured> values = impl_->values(end, failure);
+  if (failure) throw RunError(*failure);
+  return values;
+}
+
+void Measures::conclude(RunResult& result) const {
+  Outcome& outcome = result.outcome;
+  result.measures = impl_->values(outcome.time, outcome.failure);
+  if (outcome.failure) outcome.status = Status::failed;
+}
+
 Value Measures::save() const { return impl_->save(); }
 void Measures::restore(const Value& state) { impl_->restore(state); }
 

@@ -139,7 +139,7 @@ RunResult Run::run_bus(Carrier* carrier) {
   if (parts_->debug) parts_->debug->attach(bus);
   RunResult result{.outcome = pilot_ ? pilot_->run() : bus.run(plan_->provenance.until)};
   if (result.outcome.status == Status::finished) result.outcome = bus.finish();
-  result.measures = parts_->measures->values(result.outcome.time);
+  parts_->measures->conclude(result);
   for (std::size_t i = 0; i < result.outcome.wall_seconds.size(); ++i) {
     const Participant& participant = parts_->scheme.participants()[i];
     if (!participant.hidden) result.wall_times.push_back({participant.name, result.outcome.wall_seconds[i]});

@@ -1,7 +1,9 @@
 """Input just past a limit of docs/limits.md is refused, under a cap on memory and CPU time."""
 
+import contextlib
 import os
 import resource
+import sqlite3
 import subprocess
 import zipfile
 
@@ -32,7 +34,7 @@ def refusal(simweft):
         if not sanitized:
             resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
-    def refuse(text, *arguments):
+    def refuse(text, *arguments, status=2):
         simweft.write("s.toml", f'format = 1\nrun.until = "3 s"\n{text}\n')
         done = subprocess.run(
             [simweft.path, *(arguments or ("check", "s.toml"))],
@@ -43,8 +45,8 @@ def refusal(simweft):
             preexec_fn=cap,
             check=False,
         )
-        assert done.returncode == 2, done.stderr[:1000]
-        assert done.stdout == ""
+        assert done.returncode == status, done.stderr[:1000]
+        assert status != 2 or done.stdout == ""
         return done.stderr
 
     return refuse
@@ -65,6 +67,7 @@ SCENARIOS = {
     "names": (EQUATIONS + lines("states.x{i}.start = 1", 2001), "2000 names"),
     "components": (NETWORK + "components.c.count = 2_000_001", "limit of 2000000"),
     "grid": (NETWORK + "components.c.grid = [1_000_000, 1_000_000]", "limit of 2000000"),
+    "groups": (SOURCE + 'measures.m = { count = "a.out", per = "600 ns" }', "5000000 groups"),
     "points": (STUDY + f"study.factors = {{ p = {[*range(317)]}, q = {[*range(316)]} }}", "100000 points"),
     "hypercube": (STUDY + "study = { latin_hypercube = 100_001, factors.p.range = [1, 2] }", "100000"),
     "replications": (STUDY + "study.replications = 10_000_001", "10000000"),
@@ -77,6 +80,29 @@ SCENARIOS = {
 def test_a_scenario_past_a_limit(refusal, name):
     text, cause = SCENARIOS[name]
     assert cause in refusal(text)
+
+
+GROUPS = {
+    "with a message": 'm = { count = "t.id", by = "x", per = "1 us" }',
+    "at the end": 'm = { count = "t.id", by = "x", per = "1 us", where = "t < 0" }',
+    "in an expression": 'ids = { count = "t.id", by = "x" }\nspans = { count = "t.id", per = "1 ms" }\n'
+    'm.expression = "ids / spans"',
+}
+
+
+@pytest.mark.parametrize("name", GROUPS)
+def test_too_many_groups_fail_the_run_and_lose_nothing_else(simweft, refusal, name):
+    simweft.write("t.csv", "t,id\n" + lines("{i}e-3,{i}", 2000))
+    measures = f'[measures]\nall.count = "t.id"\nof_m.sum = "m"\n{GROUPS[name]}'
+    assert "`m` has more than 5000000 groups" in refusal(TABLE + measures, "run", "s.toml", status=1)
+    with contextlib.closing(sqlite3.connect(simweft.folder / "s.db")) as results:
+        ((status, failure),) = results.execute("SELECT status, failure FROM run_details")
+        values = dict(results.execute("SELECT name, value FROM measures"))
+        ((rows,),) = results.execute("SELECT count(*) FROM trace")
+    assert status == "failed"
+    assert "5000000 groups" in failure
+    assert "of_m" not in values
+    assert 0 < rows <= values["all"] <= rows + 1
 
 
 def test_dots_in_text_and_comments_are_no_keys(simweft):

@@ -49,7 +49,11 @@ class Measures final : public Observer {
   void sent(Tag tag, Endpoint from, const Value& value) override;
 
   /// The values for a run that has come to `end`, in the order of their names. The run may go on afterwards.
+  /// Throws a RunError if a measure has too many groups.
   std::vector<Measured> values(Time end) const;
+  /// Gives a run that has ended its values. A measure with too many groups is left out, with those that are
+  /// worked out from it, and fails the run.
+  void conclude(RunResult& result) const;
 
   /// What has built up so far, for a checkpoint, and its way back into measures of the same plan.
   Value save() const;
