@@ -26,7 +26,7 @@ PartId Engine::add(Block& scope, Block& author, const ModelType& type, std::uint
   });
   current_ = caller;
   if (first_born_ != 0) {
-    if (type.is_atomic()) born_.push(block);
+    if (type.is_atomic()) unscheduled_.push(block);
   } else if (std::ranges::count(first_types_, &type) == 0) {
     first_types_.push_back(&type);
   }
@@ -53,17 +53,17 @@ Engine::Engine(Prototype model, const KernelOptions& options) : model_(std::move
 }
 
 void Engine::link_to_outside(PartId top) {
+  Block& outside = *tree[0].block;
+  Block& inner = *tree.find(top);
   bus_positions_.resize(outside_.ports.size());
   for (std::uint32_t port = 0, outputs = 0; port < outside_.ports.size(); ++port) {
     if (outside_.ports[port].to_value == nullptr) continue;
-    const std::uint32_t inner = routes.pin({top, port});
     if (port < outside_.inputs) {
       inputs_.push_back(port);
-      routes.link(port, inner);
-      routes.resolve(port);
+      routes.link(outside, port, inner, port);
     } else {
       bus_positions_[port] = outputs++;
-      routes.link(inner, port);
+      routes.link(inner, port, outside, port);
     }
   }
 }
@@ -88,25 +88,6 @@ void Engine::check_names(const Block& coupled) const {
     throw Error(fmt::format("two parts are named `{}`", tree.name(**twice)),
                 "give each an index: parts.add(name, index, model)");
   }
-}
-
-void Engine::change_structure() {
-  changers_.sort();
-  for (Block* block : changers_) {
-    current_ = block;
-    Builder builder(*this, *tree[tree[block->node].parent].block, *block);
-    block->type->restructure(*block, builder);
-  }
-  current_ = nullptr;
-  if (!doomed_.empty()) {
-    for (const PartId part : doomed_) {
-      if (Block* block = tree.find(part)) remove(*block);
-    }
-    doomed_.clear();
-    soon_.drop_removed();
-  }
-  schedule_all(changers_);
-  schedule_all(born_);
 }
 
 void Engine::remove(Block& block) {
@@ -137,22 +118,38 @@ bool Builder::has_part(PartId part) const {
   return engine_.tree.find(part) != nullptr && engine_.tree[part.slot].parent == scope_.node;
 }
 
+namespace {
+
+[[noreturn, gnu::noinline]] void refuse_part(const detail::Tree& tree, const Block& scope, PartId part) {
+  if (tree.find(part) == nullptr)
+    throw Error(fmt::format("the model with the id {} does not exist", part.id));
+  throw Error(fmt::format("{} is not a part of {}", tree.path(part.slot), tree.path(scope.node)),
+              "reach it through the ports of the coupled models between");
+}
+
+[[noreturn, gnu::noinline]] void refuse_type(const detail::Tree& tree, PartId part) {
+  throw Error(fmt::format("{} is a model of another type", tree.path(part.slot)));
+}
+
+}  // namespace
+
 Block& Builder::block_of(PartId part) const {
   Block* block = engine_.tree.find(part);
-  if (block == nullptr) throw Error(fmt::format("the model with the id {} does not exist", part.id));
-  if (block != &scope_ && engine_.tree[part.slot].parent != scope_.node) {
-    throw Error(
-        fmt::format("{} is not a part of {}", engine_.tree.path(part.slot), engine_.tree.path(scope_.node)),
-        "reach it through the ports of the coupled models between");
+  if (block == nullptr || (block != &scope_ && engine_.tree[part.slot].parent != scope_.node)) {
+    refuse_part(engine_.tree, scope_, part);
   }
   return *block;
 }
 
 Block& Builder::block_of(PartId part, const std::type_info& type) const {
   Block& block = block_of(part);
-  if (type != *block.type->identity) {
-    throw Error(fmt::format("{} is a model of another type", engine_.tree.path(part.slot)));
-  }
+  if (type != *block.type->identity) refuse_type(engine_.tree, part);
+  return block;
+}
+
+Block& Builder::block_with(detail::PortId port) const {
+  Block& block = block_of(port.part());
+  if (port.port >= block.type->ports.size()) refuse_type(engine_.tree, port.part());
   return block;
 }
 
@@ -168,33 +165,26 @@ PartId Builder::find_part(std::string_view name, std::size_t index) const {
 }
 
 void Builder::link(detail::PortId from, detail::PortId to) {
-  const Block& sender = block_of(from.part);
-  const Block& receiver = block_of(to.part);
-  const std::uint32_t start = engine_.routes.pin(from);
-  const std::uint32_t end = engine_.routes.pin(to);
-  const char* fault = nullptr;
-  if ((from.port < sender.type->inputs) != (&sender == &scope_)) {
-    fault = "a link starts at a part's output, or at the coupled model's own input";
-  } else if ((to.port < receiver.type->inputs) == (&receiver == &scope_)) {
-    fault = "a link ends at a part's input, or at the coupled model's own output";
-  } else if (&sender == &scope_ && &receiver == &scope_) {
-    fault = "a coupled model's input cannot lead straight to its output";
+  Block& sender = block_with(from);
+  Block& receiver = block_with(to);
+  detail::Routes& routes = engine_.routes;
+  if (const char* fault = detail::link_fault(scope_, sender, from.port, receiver, to.port)) [[unlikely]] {
+    throw Error(fmt::format("cannot link {} to {}: {}", routes.path(sender, from.port),
+                            routes.path(receiver, to.port), fault));
   }
-  if (fault != nullptr) {
-    throw Error(
-        fmt::format("cannot link {} to {}: {}", engine_.routes.path(start), engine_.routes.path(end), fault));
-  }
-  engine_.routes.link(start, end);
+  routes.link(sender, from.port, receiver, to.port);
 }
 
 void Builder::remove_link(detail::PortId from, detail::PortId to) {
-  block_of(from.part);
-  block_of(to.part);
+  const Block& sender = block_with(from);
+  const Block& receiver = block_with(to);
   detail::Routes& routes = engine_.routes;
-  if (!routes.unlink(routes.pin(from), routes.pin(to))) {
-    throw Error(fmt::format("there is no link from {} to {}", routes.path(routes.pin(from)),
-                            routes.path(routes.pin(to))));
+  if (detail::link_fault(scope_, sender, from.port, receiver, to.port) == nullptr &&
+      routes.unlink(sender, from.port, receiver, to.port)) {
+    return;
   }
+  throw Error(fmt::format("there is no link from {} to {}", routes.path(sender, from.port),
+                          routes.path(receiver, to.port)));
 }
 
 void Builder::remove_part(PartId part) {

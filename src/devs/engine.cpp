@@ -30,8 +30,8 @@ inline void Engine::begin_step(Tag tag) {
   imminent_.clear();
 }
 
-/// A large system is bound by cache misses, so a model is fetched some events before its turn, and then its
-/// receivers.
+/// A large system is bound by cache misses, so what an event needs is fetched over the events before it: its
+/// model, the model's groups, their targets, and the receivers.
 inline void Engine::fetch_ahead() const {
   const auto fetch = [](const void* start) {
     // Without this, GCC takes a function that only prefetches for one with no effect, and drops the call.
@@ -39,21 +39,35 @@ inline void Engine::fetch_ahead() const {
     __builtin_prefetch(start);
     __builtin_prefetch(static_cast<const std::byte*>(start) + Tree::cache_line);
   };
-  if (const auto* far = events_.ahead(7)) fetch(far->item);
-  const auto* near = events_.ahead(3);
-  if (near == nullptr || near->item->type == nullptr) return;
   constexpr std::size_t most = 8;
-  for (const Target route : std::span(near->item->routes(), std::min(near->item->type->routes(), most))) {
+  const auto routes_ahead = [&](std::size_t count) {
+    const auto* event = events_.ahead(count);
+    if (event == nullptr || event->item->type == nullptr) return std::span<Target>();
+    return std::span(event->item->routes(), std::min(event->item->type->routes(), most));
+  };
+  if (const auto* far = events_.ahead(7)) fetch(far->item);
+  for (const Target route : routes_ahead(4)) {
     if (route.sort() == Target::Sort::model || route.sort() == Target::Sort::group)
       fetch(&route.object<std::byte>());
+  }
+  if (!routes.has_groups()) return;
+  for (const Target route : routes_ahead(2)) {
+    if (route.sort() == Target::Sort::group) fetch(route.object<Routes::Group>().targets.data());
+  }
+  for (const Target route : routes_ahead(1)) {
+    if (route.sort() != Target::Sort::group || !route.object<Routes::Group>().only_models) continue;
+    const std::vector<Target>& targets = route.object<Routes::Group>().targets;
+    for (const Target target : std::span(targets.data(), std::min(targets.size(), most))) {
+      fetch(&target.object<std::byte>());
+    }
   }
 }
 
 [[gnu::always_inline]] inline void Engine::route_outputs() {
   if (soon_.empty()) {
     const Time now = tag().time;
+    if (tree.slots() > cached_models) fetch_ahead();
     events_.pop(now, [&](Block* block) {
-      if (tree.slots() > cached_models) fetch_ahead();
       if (block->next != now || block->inbox != Block::asleep) return;
       block->inbox = Block::awake;
       imminent_.push(*block);
@@ -85,13 +99,32 @@ inline void Engine::fetch_ahead() const {
   }
 }
 
-void Engine::schedule_all(Agenda& agenda) {
-  for (Block* block : agenda) {
+void Engine::change_structure() {
+  changers_.sort();
+  for (Block* block : changers_) {
+    current_ = block;
+    const std::size_t doomed = doomed_.size();
+    Builder builder(*this, *tree[tree[block->node].parent].block, *block);
+    block->type->restructure(*block, builder);
+    // One that has removed something may have removed itself, and is then not asked for its time advance.
+    doomed_.size() == doomed ? schedule(*block, block->type->time_advance(*block))
+                             : unscheduled_.push(*block);
+  }
+  changers_.clear();
+  current_ = nullptr;
+  if (!doomed_.empty()) {
+    for (const PartId part : doomed_) {
+      if (Block* block = tree.find(part)) remove(*block);
+    }
+    doomed_.clear();
+    soon_.drop_removed();
+  }
+  for (Block* block : unscheduled_) {
     if (block->type == nullptr) continue;
     current_ = block;
     schedule(*block, block->type->time_advance(*block));
   }
-  agenda.clear();
+  unscheduled_.clear();
 }
 
 void Engine::find_next() {

@@ -13,6 +13,8 @@
 
 namespace simweft::detail {
 
+struct SavedModel;
+
 /// What a Kernel holds. Its steps are in engine.cpp, its structure in builder.cpp, and its saving in
 /// snapshot.cpp.
 class Engine {
@@ -46,7 +48,6 @@ class Engine {
   void route_outputs();
   void make_transitions();
   void schedule(Block& block, Duration advance);
-  void schedule_all(Agenda& agenda);
   void change_structure();
   void find_next();
   std::string current_path() const;
@@ -57,7 +58,7 @@ class Engine {
   void remove(Block& block);
 
   Types known_types() const;
-  void restore_models(const Value& saved);
+  void restore_models(const std::vector<SavedModel>& models);
 
   // The types outlive the models.
   Prototype model_;
@@ -78,9 +79,9 @@ class Engine {
   /// The models whose event is in this step, and those whose event is in the next microstep.
   Agenda imminent_;
   Agenda soon_;
-  /// The models of this step that have a `restructure`, and those that it added.
+  /// The models of this step that have a `restructure`, and those to schedule once its removals are done.
   Agenda changers_;
-  Agenda born_;
+  Agenda unscheduled_;
   std::vector<PartId> doomed_;
 
   Tag next_ = never_tag;

@@ -34,11 +34,30 @@ void Post::release() {
   use_chunk(0);
 }
 
+/// As deliver() for each, but with the ends of both lists in registers, and no branch.
+inline void Post::deliver_to_models(std::span<const Target> targets, const void* payload) {
+  letters.make_room(targets.size());
+  receivers.make_room(targets.size());
+  Letter* const all = letters.begin();
+  auto count = static_cast<std::uint32_t>(letters.size());
+  Block** woken = receivers.end();
+  for (const Target target : targets) {
+    auto& block = target.object<Block>();
+    const std::uint32_t before = std::exchange(block.inbox, count);
+    all[count++] = {payload, before, target.port()};
+    *woken = &block;
+    woken += before == Block::asleep ? 1 : 0;
+  }
+  letters.truncate(count);
+  receivers.truncate(static_cast<std::size_t>(woken - receivers.begin()));
+}
+
 void Post::forward(Target target, const void* payload) {
   switch (target.sort()) {
     case Target::Sort::group: {
       auto& group = target.object<Routes::Group>();
       if (group.stale) routes_.refresh(group);
+      if (group.only_models) return deliver_to_models(group.targets, payload);
       for (const Target member : group.targets) deliver(member, payload);
       return;
     }

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <span>
+
 namespace simweft::detail {
 
 using Sort = Target::Sort;
@@ -19,55 +22,43 @@ std::optional<Conversion> link_conversion(const PortType& sent, const PortType& 
 
 void Routes::add_pins(Block& block) {
   Node& node = tree_[block.node];
-  const auto count = static_cast<std::uint32_t>(block.type->ports.size());
+  const std::uint32_t inward = entries(*block.type);
+  const auto count = static_cast<std::uint32_t>(inward + block.type->routes());
   if (node.first_pin == none) {
-    if (pins_.size() + count >= none) throw Error("a kernel holds at most 4 billion ports");
+    if (pins_.size() + count >= none) throw Error("a kernel holds at most 2 billion ports");
     node.first_pin = static_cast<std::uint32_t>(pins_.size());
-    for (std::uint32_t port = 0; port < count; ++port) pins_.push({});
+    pins_.make_room(count);
+    pins_.truncate(pins_.size() + count);
   }
-  for (std::uint32_t port = 0; port < count; ++port)
-    pins_[node.first_pin + port] = {block.node, {none, none}};
-  const auto routes = static_cast<std::uint32_t>(block.type->routes());
-  for (std::uint32_t route = 0; route < routes; ++route) {
-    new (block.routes() + route) Target(Sort::stale, node.first_pin + count - routes + route);
+  std::fill_n(&pins_[node.first_pin], count, Pin{block.node, none});
+  for (std::uint32_t route = 0; inward + route < count; ++route) {
+    new (block.routes() + route) Target(Sort::stale, node.first_pin + inward + route);
   }
 }
 
 void Routes::remove_links(Block& block) {
   const std::uint32_t first = tree_[block.node].first_pin;
-  const auto end = static_cast<std::uint32_t>(first + block.type->ports.size());
+  const std::uint32_t first_exit = first + entries(*block.type);
+  const auto end = static_cast<std::uint32_t>(first_exit + block.type->routes());
   for (std::uint32_t pin = first; pin < end; ++pin) {
-    for (const Side side : {arriving, leaving}) {
-      while (pins_[pin].first[side] != none) remove_edge(pins_[pin].first[side]);
-    }
+    while (pins_[pin].first != none) remove_edge(pins_[pin].first);
   }
-  for (auto pin = static_cast<std::uint32_t>(end - block.type->routes()); pin < end; ++pin) {
-    if (Group* group = own_group(pin)) {
-      *group = {};
-      free_groups_.push_back(group);
-    }
+  for (std::uint32_t pin = first_exit; pin < end; ++pin) {
+    if (Group* group = own_group(pin)) drop_group(*group);
     route_of(pin) = Target(Sort::stale, pin);
   }
 }
 
 PortId Routes::port(std::uint32_t pin) const {
-  return {{block_of(pin).id, pins_[pin].node}, position_of(pin)};
+  const Block& block = block_of(pin);
+  return {{block.id, block.node}, static_cast<std::uint32_t>(position_of(pin) % block.type->ports.size())};
 }
 
-std::string Routes::path(std::uint32_t pin) const {
-  return tree_.path(pins_[pin].node) + "." + type_of(pin).name;
+std::string Routes::path(const Block& block, std::uint32_t port) const {
+  return tree_.path(block.node) + "." + block.type->ports[port].name;
 }
 
-void Routes::link(std::uint32_t from, std::uint32_t to) {
-  const PortType& sent = type_of(from);
-  const PortType& taken = type_of(to);
-  std::optional<Conversion> convert;
-  try {
-    convert = link_conversion(sent, taken);
-  } catch (const Error& error) {
-    throw Error(fmt::format("cannot link {} to {}: {}", path(from), path(to), error.message()), error.hint());
-  }
-
+inline std::uint32_t Routes::add_edge(std::uint32_t exit, std::uint32_t entry) {
   auto number = static_cast<std::uint32_t>(edges_.size());
   if (free_edges_.empty()) {
     edges_.push({});
@@ -75,25 +66,57 @@ void Routes::link(std::uint32_t from, std::uint32_t to) {
     number = free_edges_.back();
     free_edges_.pop_back();
   }
-  if (convert) converters_.emplace(number, Converter{&sent, &taken, std::move(*convert), Target()});
-  Edge& edge = edges_[number] = {{from, to}, {number, number}, {number, number}};
-  for (const Side side : {leaving, arriving}) {
-    std::uint32_t& first = pins_[edge.pin[side]].first[side];
-    if (first == none) first = number;
-    edge.next[side] = first;
-    edge.previous[side] = edges_[first].previous[side];
-    edges_[edge.previous[side]].next[side] = edges_[first].previous[side] = number;
-  }
-  changed(from);
+  // Returns the edges after and before the new one in a pin's ring.
+  const auto join = [&](std::uint32_t pin, Side side) {
+    const std::uint32_t first = pins_[pin].first;
+    if (first == none) return std::pair(pins_[pin].first = number, number);
+    const std::uint32_t last = std::exchange(edges_[first].previous[side], number);
+    edges_[last].next[side] = number;
+    return std::pair(first, last);
+  };
+  const auto [next_leaving, last_leaving] = join(exit, leaving);
+  const auto [next_arriving, last_arriving] = join(entry, arriving);
+  edges_[number] = {{exit, entry}, {next_leaving, next_arriving}, {last_leaving, last_arriving}};
+  return number;
 }
 
-bool Routes::unlink(std::uint32_t from, std::uint32_t to) {
+void Routes::link(Block& sender, std::uint32_t from, Block& receiver, std::uint32_t to) {
+  const std::array<const PortType*, 2> ports{&sender.type->ports[from], &receiver.type->ports[to]};
+  const std::uint32_t start = exit(sender, from);
+  if (ports[leaving] != plain_[leaving] || ports[arriving] != plain_[arriving]) {
+    std::optional<Conversion> convert;
+    try {
+      convert = link_conversion(*ports[leaving], *ports[arriving]);
+    } catch (const Error& error) {
+      throw Error(
+          fmt::format("cannot link {} to {}: {}", path(sender, from), path(receiver, to), error.message()),
+          error.hint());
+    }
+    if (convert) {
+      converters_.emplace(add_edge(start, entry(receiver, to)),
+                          Converter{ports[leaving], ports[arriving], std::move(*convert), Target()});
+      return changed(start);
+    }
+    plain_ = ports;
+  }
+  const bool is_direct = pins_[start].first == none && sender.type->is_atomic() && receiver.type->is_atomic();
+  add_edge(start, entry(receiver, to));
+  Target& route = sender.routes()[from - (sender.type->is_atomic() ? sender.type->inputs : 0)];
+  if (is_direct && route.sort() != Sort::group) {
+    route = {Sort::model, &receiver, to};
+  } else if (route.sort() != Sort::stale) {
+    changed(start);
+  }
+}
+
+bool Routes::unlink(const Block& sender, std::uint32_t from, const Block& receiver, std::uint32_t to) {
   // Walking both rings at once ends with the shorter, so that a hub's links go one by one at no cost.
-  const std::array first{pins_[from].first[leaving], pins_[to].first[arriving]};
+  const std::array ends{exit(sender, from), entry(receiver, to)};
+  const std::array first{pins_[ends[leaving]].first, pins_[ends[arriving]].first};
   if (first[leaving] == none || first[arriving] == none) return false;
   for (std::array at = first;;) {
     for (const Side side : {leaving, arriving}) {
-      if (edges_[at[side]].pin == std::array{from, to}) {
+      if (edges_[at[side]].pin == ends) {
         remove_edge(at[side]);
         return true;
       }
@@ -106,7 +129,7 @@ bool Routes::unlink(std::uint32_t from, std::uint32_t to) {
 void Routes::remove_edge(std::uint32_t number) {
   const Edge edge = edges_[number];
   for (const Side side : {leaving, arriving}) {
-    std::uint32_t& first = pins_[edge.pin[side]].first[side];
+    std::uint32_t& first = pins_[edge.pin[side]].first;
     if (first == number) first = edge.next[side] == number ? none : edge.next[side];
     edges_[edge.previous[side]].next[side] = edge.next[side];
     edges_[edge.next[side]].previous[side] = edge.previous[side];
@@ -116,65 +139,74 @@ void Routes::remove_edge(std::uint32_t number) {
   free_edges_.push_back(number);
 }
 
-Target& Routes::route_of(std::uint32_t pin) const {
-  Block& block = block_of(pin);
-  return block.routes()[position_of(pin) - (block.type->is_atomic() ? block.type->inputs : 0)];
+Target& Routes::route_of(std::uint32_t exit) const {
+  Block& block = block_of(exit);
+  return block.routes()[position_of(exit) - entries(*block.type)];
 }
 
-Routes::Group* Routes::own_group(std::uint32_t pin) const {
-  const Target route = route_of(pin);
-  return route.sort() == Sort::group && route.object<Group>().pin == pin ? &route.object<Group>() : nullptr;
+Routes::Group* Routes::own_group(std::uint32_t exit) const {
+  const Target route = route_of(exit);
+  return route.sort() == Sort::group && route.object<Group>().pin == exit ? &route.object<Group>() : nullptr;
 }
 
-Routes::Group& Routes::make_group(std::uint32_t pin) {
+Routes::Group& Routes::make_group(std::uint32_t exit) {
   if (free_groups_.empty()) free_groups_.push_back(&groups_.emplace_back());
   Group& group = *free_groups_.back();
   free_groups_.pop_back();
-  group.pin = pin;
-  route_of(pin) = Target(Sort::group, &group);
+  group.pin = exit;
+  route_of(exit) = Target(Sort::group, &group);
   return group;
 }
 
-void Routes::changed(std::uint32_t pin) {
-  if (route_of(pin).sort() == Sort::stale) return;
-  invalidate(pin);
-  // Any number of routes may skip a coupled model's port. Once it has changed they stop there, and need not
-  // be found when it changes again.
-  if (route_of(pin).sort() == Sort::stale && !block_of(pin).type->is_atomic()) make_group(pin);
+void Routes::drop_group(Group& group) {
+  group = {};
+  free_groups_.push_back(&group);
 }
 
-void Routes::invalidate(std::uint32_t pin) {
+void Routes::changed(std::uint32_t exit) {
+  if (route_of(exit).sort() == Sort::stale) return;
+  invalidate(exit);
+  // Any number of routes may skip a coupled model's port. Once it has changed they stop there, and need not
+  // be found when it changes again.
+  if (route_of(exit).sort() == Sort::stale && !block_of(exit).type->is_atomic()) make_group(exit);
+}
+
+void Routes::invalidate(std::uint32_t exit) {
   // Whatever leads to a stale pin is stale already.
-  if (route_of(pin).sort() == Sort::stale) return;
-  if (Group* group = own_group(pin)) {
+  if (route_of(exit).sort() == Sort::stale) return;
+  if (Group* group = own_group(exit)) {
     group->stale = true;
     return;
   }
-  route_of(pin) = Target(Sort::stale, pin);
-  for_each_edge(pin, arriving, [&](std::uint32_t edge) { invalidate(edges_[edge].pin[leaving]); });
+  route_of(exit) = Target(Sort::stale, exit);
+  const ModelType& type = *block_of(exit).type;
+  if (type.is_atomic()) return;
+  for_each_edge(exit - exit_shift(type), arriving,
+                [&](std::uint32_t edge) { invalidate(edges_[edge].pin[leaving]); });
 }
 
-Target Routes::resolve(std::uint32_t pin) {
-  Block& block = block_of(pin);
-  const std::uint32_t position = position_of(pin);
-  const bool is_input = position < block.type->inputs;
-  if (is_input && block.type->is_atomic()) return {Sort::model, &block, position};
-  if (!is_input && block.node == 0) return Target(Sort::outside, position);
-  Target& route = route_of(pin);
+Target Routes::resolve(std::uint32_t exit) {
+  Target& route = route_of(exit);
   if (route.sort() != Sort::stale) return route;
-  const std::uint32_t first = pins_[pin].first[leaving];
-  if (first == none) {
-    route = Target();
-  } else if (edges_[first].next[leaving] == first) {
-    route = resolve_edge(first);
-  } else {
-    refresh(make_group(pin));
+  const std::uint32_t first = pins_[exit].first;
+  if (first == none) return route = Target();
+  if (edges_[first].next[leaving] == first) return route = resolve_edge(first);
+  Group& group = make_group(exit);
+  refresh(group);
+  if (group.targets.size() < 2) {
+    route = group.targets.empty() ? Target() : group.targets.front();
+    drop_group(group);
   }
   return route;
 }
 
 Target Routes::resolve_edge(std::uint32_t edge) {
-  const Target onward = resolve(edges_[edge].pin[arriving]);
+  const std::uint32_t end = edges_[edge].pin[arriving];
+  Block& block = block_of(end);
+  const std::uint32_t port = position_of(end);
+  const Target onward = block.type->is_atomic() ? Target(Sort::model, &block, port)
+                        : block.node == 0       ? Target(Sort::outside, port)
+                                                : resolve(exit(block, port));
   const auto found = converters_.find(edge);
   if (found == converters_.end() || onward.sort() == Sort::nowhere) return onward;
   found->second.onward = onward;
@@ -186,9 +218,12 @@ void Routes::refresh(Group& group) {
   for_each_edge(group.pin, leaving, [&](std::uint32_t) { ++count; });
   group.targets.clear();
   group.targets.reserve(count);
+  group.only_models = true;
   for_each_edge(group.pin, leaving, [&](std::uint32_t edge) {
-    if (const Target target = resolve_edge(edge); target.sort() != Sort::nowhere)
-      group.targets.push_back(target);
+    const Target target = resolve_edge(edge);
+    if (target.sort() == Sort::nowhere) return;
+    group.targets.push_back(target);
+    group.only_models &= target.sort() == Sort::model;
   });
   group.stale = false;
 }
@@ -207,10 +242,10 @@ inline void Routes::fetch_after(std::uint32_t edge) const {
 }
 
 void Routes::resolve_all(Block& block) {
-  const std::uint32_t first = tree_[block.node].first_pin;
-  for (std::uint32_t port = block.type->inputs; port < block.type->ports.size(); ++port) {
-    fetch_after(pins_[first + port].first[leaving]);
-    resolve(first + port);
+  for (const Target route : std::span(block.routes(), block.type->routes())) {
+    if (route.sort() != Sort::stale) continue;
+    fetch_after(pins_[route.number()].first);
+    resolve(route.number());
   }
 }
 

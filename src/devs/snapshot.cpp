@@ -5,7 +5,6 @@
 #include "engine.hpp"
 
 namespace simweft::detail {
-namespace {
 
 struct SavedModel {
   PartId part;
@@ -21,6 +20,8 @@ struct SavedModel {
   Time next;
   SIMWEFT_FIELDS(part, parent, leaf, index, type, parameters, state, stream, last, next)
 };
+
+namespace {
 
 struct SavedLink {
   PartId from;
@@ -43,6 +44,41 @@ struct SavedKernel {
 };
 
 [[noreturn]] void refuse_other_model() { throw Error("the saved state is of a model with other parts"); }
+
+void expect_sound(bool holds) {
+  if (!holds) throw Error("the saved state contradicts itself");
+}
+
+/// Each slot is free or holds one model, the ids ascend, and the outside is there.
+void check_slots(const SavedKernel& saved, const std::vector<SavedModel>& models, std::size_t least_slots) {
+  std::vector<bool> taken(models.size() + saved.free_slots.size());
+  const auto take = [&](std::uint32_t slot) {
+    expect_sound(slot < taken.size() && !taken[slot]);
+    taken[slot] = true;
+  };
+  std::ranges::for_each(saved.free_slots, take);
+  std::uint64_t latest = 0;
+  for (const SavedModel& model : models) {
+    take(model.part.slot);
+    expect_sound(std::exchange(latest, model.part.id) < model.part.id);
+  }
+  expect_sound(taken.size() >= least_slots && latest < saved.next_id && saved.first_born <= saved.next_id &&
+               !models.empty() && models[0].part == PartId{1, 0});
+}
+
+void restore_link(const Tree& tree, Routes& routes, const SavedLink& link) {
+  Block* const sender = tree.find(link.from);
+  Block* const receiver = tree.find(link.to);
+  expect_sound(sender != nullptr && link.from_port < sender->type->ports.size() && receiver != nullptr &&
+               link.to_port < receiver->type->ports.size());
+  const std::uint32_t scope =
+      link.from_port < sender->type->inputs ? sender->node : tree[sender->node].parent;
+  expect_sound(scope != none && (receiver->node == scope || tree[receiver->node].parent == scope) &&
+               link_fault(*tree[scope].block, *sender, link.from_port, *receiver, link.to_port) == nullptr &&
+               !tree[scope].block->type->is_atomic());
+  expect_sound(receiver->node != 0 || receiver->type->ports[link.to_port].to_value != nullptr);
+  routes.link(*sender, link.from_port, *receiver, link.to_port);
+}
 
 }  // namespace
 
@@ -88,17 +124,13 @@ std::optional<Value> Engine::save() const {
   }
 
   SavedKernel saved{tag(), next_, first_born_, tree.next_id, tree.free_slots, Value::list(std::move(models))};
-  routes.for_each_link([&](std::uint32_t start, std::uint32_t end) {
-    const PortId from = routes.port(start);
-    const PortId to = routes.port(end);
-    saved.links.push_back({from.part, from.port, to.part, to.port});
-  });
+  routes.for_each_link(
+      [&](PortId from, PortId to) { saved.links.push_back({from.part(), from.port, to.part(), to.port}); });
   std::ranges::stable_sort(saved.links, {}, [](const SavedLink& link) { return link.from.id; });
   return to_value(saved);
 }
 
-void Engine::restore_models(const Value& saved) {
-  const auto models = from_value<std::vector<SavedModel>>(saved);
+void Engine::restore_models(const std::vector<SavedModel>& models) {
   for (std::uint32_t slot = tree.slots(); slot-- > 0;) {
     Block& block = *tree[slot].block;
     routes.remove_links(block);
@@ -113,6 +145,12 @@ void Engine::restore_models(const Value& saved) {
     if (model.part.id >= first_born_) {
       const auto found = types.find(model.type);
       if (found == types.end()) refuse_other_model();
+      const auto holder = [&](std::uint32_t slot) {
+        return slot < tree.slots() ? tree[slot].block : nullptr;
+      };
+      expect_sound(holder(model.part.slot) == nullptr && holder(model.parent) != nullptr &&
+                   !holder(model.parent)->type->is_atomic() &&
+                   (!found->second->is_atomic() || found->second->revive != nullptr));
       block = &tree.place(model.part, *found->second, model.parent, tree.intern(model.leaf), model.index);
       tree.construct(*block, [&] {
         routes.add_pins(*block);
@@ -122,8 +160,11 @@ void Engine::restore_models(const Value& saved) {
                tree[block->node].parent != model.parent) {
       refuse_other_model();
     }
+    expect_sound(model.stream.has_value() == block->type->has_stream);
     if (model.stream) new (&block->type->stream(*block)) Stream(*model.stream);
     if (!block->type->is_atomic()) continue;
+    if (block->type->load_state == nullptr) refuse_other_model();
+    expect_sound(Time{} <= model.last && model.last <= tag().time && tag().time <= model.next);
     block->type->load_state(*block, model.state);
     block->last = model.last;
     block->next = model.next;
@@ -143,14 +184,15 @@ void Engine::restore(const Value& state) {
   post_.tag = saved.tag;
   events_ = {};
   soon_.clear();
-  restore_models(saved.models);
+  const auto models = from_value<std::vector<SavedModel>>(saved.models);
+  check_slots(saved, models, tree.slots());
+  restore_models(models);
   tree.next_id = saved.next_id;
   tree.free_slots = std::move(saved.free_slots);
-  for (const SavedLink& link : saved.links) {
-    routes.link(routes.pin({link.from, link.from_port}), routes.pin({link.to, link.to_port}));
-  }
+  for (const SavedLink& link : saved.links) restore_link(tree, routes, link);
   // This brings the first events to the front of the list.
   find_next();
+  expect_sound(next_.time == saved.next.time);
   next_ = saved.next;
 }
 

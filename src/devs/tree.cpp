@@ -48,13 +48,15 @@ Block& Tree::place(PartId part, const ModelType& type, std::uint32_t parent, std
   const auto [memory, first_pin] = allocate(type);
   Block& block =
       *new (memory) Block{&type, never, never, part.id, slot, {type.is_atomic() ? Block::asleep : none}};
-  Node& node = nodes_[slot] = {&block, parent, leaf, index, first_pin, slot, slot};
+  nodes_[slot] = {&block, parent, leaf, index, first_pin, slot, slot};
   if (parent == none) return block;
-  std::uint32_t& first = nodes_[parent].block->first_child;
-  if (first == none) first = slot;
-  node.next = first;
-  node.previous = nodes_[first].previous;
-  nodes_[node.previous].next = nodes_[first].previous = slot;
+  std::uint32_t& first_child = nodes_[parent].block->first_child;
+  if (first_child == none) first_child = slot;
+  const std::uint32_t first = first_child;
+  const std::uint32_t last = std::exchange(nodes_[first].previous, slot);
+  nodes_[last].next = slot;
+  nodes_[slot].next = first;
+  nodes_[slot].previous = last;
   return block;
 }
 

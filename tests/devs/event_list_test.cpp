@@ -10,8 +10,10 @@
 namespace simweft {
 namespace {
 
-/// Runs `count` items, each rescheduled when it comes up and sometimes before, beside a std::set.
-void compare_with_set(std::size_t count, const std::function<Duration(Random&)>& delay) {
+/// Runs `count` items beside a std::set. Each is rescheduled when it comes up, and at each time so are fewer
+/// than `others` more.
+void compare_with_set(std::size_t count, std::uint64_t others,
+                      const std::function<Duration(Random&)>& delay) {
   Random random(count, 0);
   EventList<std::size_t> list;
   std::set<std::pair<Time, std::size_t>> expected;
@@ -35,7 +37,7 @@ void compare_with_set(std::size_t count, const std::function<Duration(Random&)>&
     });
     for (const std::size_t item : taken) schedule(item);
     ASSERT_GT(expected.begin()->first, now) << "an event was left behind";
-    for (std::uint64_t i = random.below(4); i > 0; --i) schedule(random.below(count));
+    for (std::uint64_t i = random.below(others); i > 0; --i) schedule(random.below(count));
     events += static_cast<int>(taken.size());
   }
 }
@@ -44,6 +46,9 @@ TEST(EventList, GivesEventsInOrderWhateverTheirSpread) {
   const std::vector<std::function<Duration(Random&)>> delays{
       [](Random& random) { return random.exponential(Duration(1s)); },
       [](Random& random) { return Duration(1s) * random.below(3) + Duration(1s) - 1ns; },
+      [](Random& random) {
+        return random.chance(0.99) ? Duration(1s) - 1ns : random.exponential(Duration(1s));
+      },
       [](Random& random) { return Duration::from_ns(static_cast<std::int64_t>(random.below(70))); },
       [](Random& random) { return random.chance(0.9) ? random.exponential(Duration(1us)) : Duration(24h); },
       [](Random& random) { return Duration::rounded(std::exp(random.uniform(0, 33))); },
@@ -51,8 +56,9 @@ TEST(EventList, GivesEventsInOrderWhateverTheirSpread) {
   for (std::size_t spread = 0; spread < delays.size(); ++spread) {
     for (const std::size_t count : {3, 50, 3000}) {
       SCOPED_TRACE(::testing::Message() << "spread " << spread << ", " << count << " items");
-      compare_with_set(count, delays[spread]);
+      compare_with_set(count, 4, delays[spread]);
     }
+    compare_with_set(5000, 12, delays[spread]);
   }
 }
 

@@ -143,5 +143,57 @@ TEST(KernelProperty, MatchesTheReferenceOnNestedSystemsThatRewire) {
   EXPECT_GT(transitions, 10'000U);
 }
 
+/// Changes about one in `rarity` of the kernel's own numbers, and leaves the models' states alone.
+Value altered(const Value& value, Random& random, std::uint64_t rarity) {
+  if (value.kind() == Kind::list) {
+    std::vector<Value> items;
+    for (const Value& item : value.items()) {
+      if (random.below(rarity) != 0) items.push_back(altered(item, random, rarity));
+    }
+    return Value::list(std::move(items));
+  }
+  if (value.kind() == Kind::record) {
+    std::vector<Field> fields;
+    for (const auto& [name, inner] : value.fields()) {
+      fields.push_back({name, name == "state" ? inner : altered(inner, random, rarity)});
+    }
+    return Value::record(std::move(fields));
+  }
+  if (!value.is_number() || random.below(rarity) != 0) return value;
+  const auto number = static_cast<std::int64_t>(random.below(random.chance(0.8) ? 12 : 1U << 31));
+  return value.kind() == Kind::duration ? Value(Duration::from_ns(number - 2)) : Value(number);
+}
+
+TEST(KernelProperty, RefusesOrRunsASavedStateThatWasAltered) {
+  int refused = 0;
+  int taken = 0;
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    Random random(seed, 1);
+    const Shape shape = random_shape(random, 3);
+    const auto step = [](Kernel& kernel) {
+      for (int i = 0; i < 8 && kernel.next() != never_tag; ++i) {
+        kernel.output(kernel.next(), [](std::uint32_t, const Value&) {});
+        kernel.transition(kernel.next());
+      }
+    };
+    Kernel original(Nest{&shape});
+    step(original);
+    const Value saved = original.save().value();
+    for (int attempt = 0; attempt < 20; ++attempt) {
+      Kernel copy(Nest{&shape});
+      try {
+        copy.restore(altered(saved, random, 200));
+        step(copy);
+        ++taken;
+      } catch (const Error&) {
+        ++refused;
+      }
+    }
+  }
+  kernel_trace().clear();
+  EXPECT_GT(refused, 50);
+  EXPECT_GT(taken, 50);
+}
+
 }  // namespace
 }  // namespace simweft::test

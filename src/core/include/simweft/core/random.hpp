@@ -25,7 +25,7 @@ class Random {
     return child;
   }
 
-  std::uint64_t bits() { return mix(mix(++count_ * golden + key_) ^ key_); }
+  [[gnu::always_inline]] std::uint64_t bits() { return mix(mix(++count_ * golden + key_) ^ key_); }
 
   /// In [0, 1).
   double uniform() { return static_cast<double>(bits() >> 11) * 0x1p-53; }

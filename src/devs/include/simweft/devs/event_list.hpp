@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "simweft/core/time.hpp"
+#include "simweft/devs/detail/array.hpp"
 
 namespace simweft {
 
@@ -20,7 +21,8 @@ namespace simweft {
 ///
 /// Later events lie unsorted in a wheel of buckets, by the highest digit in which their time differs from the
 /// latest that was taken out of it. A few at a time are sorted into a short run. One that arrives for a time
-/// which the run has already covered goes to a heap, which is all that a small list uses.
+/// which the run has already covered goes to a heap, which is all that a small list uses. Items that keep
+/// step with each other bypass all of these, as one crowd.
 template <class Item>
 class EventList {
  public:
@@ -32,23 +34,22 @@ class EventList {
 
   /// `time` is neither negative nor `never`.
   void push(Time time, Item item) {
-    if (time > covered_) return file({time, item});
-    heap_.push_back({time, item});
-    std::push_heap(heap_.begin(), heap_.end(), later);
-    if (heap_.size() > small + (filed_ + run_.size() - head_) / 8) refile(take_all());
+    if (time == crowd_time_) return crowd_.push(item);
+    if (time == latest_ && crowd_.size() < small) return start_crowd(time, item);
+    latest_ = time;
+    push_alone({time, item});
   }
 
   /// The time of the earliest event that holds, or `never`.
   template <class Due>
   Time next(Due due) {
-    for (;;) {
-      if (run_.size() - head_ < lookahead && filed_ > 0) extend_run(due);
-      const bool in_heap = !heap_.empty() && (head_ == run_.size() || heap_.front().time < run_[head_].time);
-      if (!in_heap && head_ == run_.size()) return never;
-      const Event& event = in_heap ? heap_.front() : run_[head_];
-      if (due(event.time, event.item)) return event.time;
-      in_heap ? pop_heap() : void(++head_);
+    const Time time = next_alone(due);
+    if (time <= crowd_time_) return time;
+    for (std::size_t size = crowd_.size(); size > 0; crowd_.truncate(--size)) {
+      if (due(crowd_time_, crowd_[size - 1])) return crowd_time_;
     }
+    end_crowd();
+    return time;
   }
 
   /// Takes out the events at `time`, which next() gave, and calls `take(item)` for each, whether it holds or
@@ -57,6 +58,9 @@ class EventList {
   void pop(Time time, Take take) {
     for (; head_ < run_.size() && run_[head_].time == time; ++head_) take(run_[head_].item);
     for (; !heap_.empty() && heap_.front().time == time; pop_heap()) take(heap_.front().item);
+    if (time != crowd_time_) return;
+    for (const Item item : crowd_) take(item);
+    end_crowd();
   }
 
   /// An event that is likely to come up after `count` others, or null. It serves to fetch memory ahead of
@@ -68,15 +72,8 @@ class EventList {
   /// Keeps memory in proportion to `items`, the most events that can hold. Call it once a step.
   template <class Due>
   void prune(std::size_t items, Due due) {
-    if (filed_ + run_.size() - head_ + heap_.size() <= 2 * items + small) [[likely]]
-      return;
-    std::vector<Event> events = take_all();
-    std::erase_if(events, [&](const Event& event) { return !due(event.time, event.item); });
-    if (events.size() > items) {
-      std::sort(events.begin(), events.end());
-      events.erase(std::unique(events.begin(), events.end()), events.end());
-    }
-    refile(events);
+    if (size() > 2 * items + small) [[unlikely]]
+      drop_stale(items, due);
   }
 
  private:
@@ -92,6 +89,75 @@ class EventList {
 
   static constexpr auto later = [](const Event& a, const Event& b) { return a.time > b.time; };
   static constexpr auto earlier = [](const Event& a, const Event& b) { return a.time < b.time; };
+
+  std::size_t size() const { return filed_ + run_.size() - head_ + heap_.size() + crowd_.size(); }
+
+  template <class Due>
+  static void keep_due(std::vector<Event>& events, Due due) {
+    // Without a branch, the cache misses of `due` overlap.
+    std::size_t kept = 0;
+    for (const Event event : events) {
+      events[kept] = event;
+      kept += due(event.time, event.item) ? 1 : 0;
+    }
+    events.resize(kept);
+  }
+
+  template <class Due>
+  [[gnu::noinline]] void drop_stale(std::size_t items, Due due) {
+    if (filed_ > sortable) {
+      filed_ = 0;
+      for (std::vector<Event>& bucket : wheel_) {
+        if (bucket.empty()) continue;
+        // One event stays in any case, as the bucket is marked as used.
+        const Event first = bucket.front();
+        keep_due(bucket, due);
+        if (bucket.empty()) bucket.push_back(first);
+        if (bucket.capacity() > roomy + 8 * bucket.size()) bucket.shrink_to_fit();
+        filed_ += bucket.size();
+      }
+      if (size() <= items + items / 2) return;
+    }
+    std::vector<Event> events = take_all();
+    for (const Item item : crowd_) events.push_back({crowd_time_, item});
+    end_crowd();
+    keep_due(events, due);
+    if (events.size() > items) {
+      std::sort(events.begin(), events.end());
+      events.erase(std::unique(events.begin(), events.end()), events.end());
+    }
+    refile(events);
+  }
+
+  void push_alone(Event event) {
+    if (event.time > covered_) return file(event);
+    heap_.push_back(event);
+    std::push_heap(heap_.begin(), heap_.end(), later);
+    if (heap_.size() > small + (filed_ + run_.size() - head_) / 8) refile(take_all());
+  }
+
+  template <class Due>
+  Time next_alone(Due due) {
+    for (;;) {
+      if (run_.size() - head_ < lookahead && filed_ > 0) extend_run(due);
+      const bool in_heap = !heap_.empty() && (head_ == run_.size() || heap_.front().time < run_[head_].time);
+      if (!in_heap && head_ == run_.size()) return never;
+      const Event& event = in_heap ? heap_.front() : run_[head_];
+      if (due(event.time, event.item)) return event.time;
+      in_heap ? pop_heap() : void(++head_);
+    }
+  }
+
+  [[gnu::noinline]] void start_crowd(Time time, Item first) {
+    for (const Item item : crowd_) push_alone({crowd_time_, item});
+    end_crowd();
+    crowd_time_ = time;
+    crowd_.push(first);
+  }
+  void end_crowd() {
+    crowd_.truncate(0);
+    crowd_time_ = never;
+  }
 
   void pop_heap() {
     std::pop_heap(heap_.begin(), heap_.end(), later);
@@ -130,15 +196,7 @@ class EventList {
       // A run that reached far ahead would send many new events to the heap.
       const std::size_t most = std::clamp(filed_ / 16, small, sortable);
       std::vector<Event>& bucket = take_first_bucket();
-      if (bucket.size() <= most) {
-        // Without a branch, the cache misses of `due` overlap.
-        std::size_t kept = 0;
-        for (const Event event : bucket) {
-          bucket[kept] = event;
-          kept += due(event.time, event.item) ? 1 : 0;
-        }
-        bucket.resize(kept);
-      }
+      if (bucket.size() <= most) keep_due(bucket, due);
       if (!bucket.empty()) sort_or_split(bucket, bucket.size() <= most);
       recycle(bucket);
     }
@@ -207,6 +265,11 @@ class EventList {
     covered_ = Time::from_ns(least.ns() - 1);
     for (const Event& event : events) file(event);
   }
+
+  /// A crowd starts when two events in a row have one time, unless a large one is still waiting.
+  detail::Array<Item> crowd_;
+  Time crowd_time_ = never;
+  Time latest_ = never;
 
   /// Events up to this time are in the run or the heap, and later ones in the wheel.
   Time covered_ = never;

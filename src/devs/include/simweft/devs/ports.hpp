@@ -24,9 +24,15 @@ struct PartId {
 
 namespace detail {
 
-/// A model's port by its position among the inputs and then the outputs.
+/// A model's port by its position among the inputs and then the outputs. It is flat so as to fit two
+/// registers.
 struct PortId {
-  PartId part;
+  PortId() = default;
+  PortId(PartId owner, std::uint32_t position) : id(owner.id), slot(owner.slot), port(position) {}
+  PartId part() const { return {id, slot}; }
+
+  std::uint64_t id = 0;
+  std::uint32_t slot = 0;
   std::uint32_t port = 0;
 };
 

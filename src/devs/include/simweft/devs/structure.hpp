@@ -30,7 +30,7 @@ struct Models {};
 /// A model inside a coupled model. Its `in` and `out` name its ports for Builder::link.
 template <class M>
 struct Part {
-  explicit Part(PartId part) : id(part) {
+  explicit Part(PartId part) : id{part.id, part.slot} {
     std::uint32_t position = 0;
     detail::for_each_port(in, [&](auto& port) { port.id = {part, position++}; });
     detail::for_each_port(out, [&](auto& port) { port.id = {part, position++}; });
@@ -87,6 +87,7 @@ class Builder {
   /// The block of a part, or of the coupled model itself; the second also checks its type.
   detail::Block& block_of(PartId part) const;
   detail::Block& block_of(PartId part, const std::type_info& type) const;
+  detail::Block& block_with(detail::PortId port) const;
 
   detail::Engine& engine_;
   detail::Block& scope_;

@@ -18,8 +18,11 @@ class Array {
 
  public:
   Array() = default;
-  Array(const Array&) = delete;
-  Array& operator=(const Array&) = delete;
+  Array(Array&& other) noexcept { swap(other); }
+  Array& operator=(Array&& other) noexcept {
+    swap(other);
+    return *this;
+  }
   ~Array() { std::free(static_cast<void*>(begin_)); }
 
   T* begin() const { return begin_; }
@@ -30,8 +33,13 @@ class Array {
 
   void push(T item) {
     if (end_ == limit_) [[unlikely]]
-      grow();
+      grow(1);
     *end_++ = item;
+  }
+  /// Makes room for `count` more items, which count once truncate() takes them in.
+  void make_room(std::size_t count) {
+    if (static_cast<std::size_t>(limit_ - end_) < count) [[unlikely]]
+      grow(count);
   }
   void truncate(std::size_t size) { end_ = begin_ + size; }
   void swap(Array& other) noexcept {
@@ -41,9 +49,9 @@ class Array {
   }
 
  private:
-  [[gnu::noinline]] void grow() {
+  [[gnu::noinline]] void grow(std::size_t more) {
     const std::size_t count = size();
-    const std::size_t capacity = 2 * count + 8;
+    const std::size_t capacity = 2 * count + more + 7;
     // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
     begin_ = static_cast<T*>(reallocate(static_cast<void*>(begin_), capacity * sizeof(T)));
     end_ = begin_ + count;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -79,6 +80,7 @@ class Post {
   void use_chunk(std::size_t position);
   void release();
   void forward(Target target, const void* payload);
+  void deliver_to_models(std::span<const Target> targets, const void* payload);
 
   Routes& routes_;
   std::byte* start_ = nullptr;
