@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "simweft/bus/blueprint.hpp"
@@ -40,7 +39,7 @@ std::optional<std::string> InputFiles::find(Section& section, std::string_view k
 }
 
 void InputFiles::add(const std::string& path) {
-  if (std::ranges::count(paths_, path) == 0) paths_.push_back(path);
+  if (known_.insert(path).second) paths_.push_back(path);
 }
 
 }  // namespace simweft

@@ -27,8 +27,8 @@ PartId Engine::add(Block& scope, Block& author, const ModelType& type, std::uint
   current_ = caller;
   if (first_born_ != 0) {
     if (type.is_atomic()) unscheduled_.push(block);
-  } else if (std::ranges::count(first_types_, &type) == 0) {
-    first_types_.push_back(&type);
+  } else {
+    first_types_.insert(&type);
   }
   return {block.id, block.node};
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "agenda.hpp"
@@ -91,7 +92,7 @@ class Engine {
   int depth_ = 0;
 
   /// The types of the models that `build` made, and the id after theirs.
-  std::vector<const ModelType*> first_types_;
+  std::unordered_set<const ModelType*> first_types_;
   std::uint64_t first_born_ = 0;
 };
 

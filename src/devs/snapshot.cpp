@@ -84,7 +84,7 @@ void restore_link(const Tree& tree, Routes& routes, const SavedLink& link) {
 
 Engine::Types Engine::known_types() const {
   Types types;
-  std::vector<const ModelType*> pending = first_types_;
+  std::vector<const ModelType*> pending(first_types_.begin(), first_types_.end());
   while (!pending.empty()) {
     const ModelType* type = pending.back();
     pending.pop_back();

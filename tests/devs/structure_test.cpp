@@ -79,6 +79,7 @@ TEST(Structure, FindsItsSiblingsByNameAndType) {
     if (state.steps == 1) structure.link(structure.self().out.out, probe.in.in);
     if (state.steps >= 3) structure.unlink(structure.self().out.out, probe.in.in);
     EXPECT_ERROR(structure.template part<Changer>("probe"), "another type");
+    EXPECT_ERROR(structure.link({probe.id, 9}, probe.in.in.id), "another type");
     EXPECT_ERROR(structure.state(probe), "only a new model");
   }};
   Kernel kernel(Bench{[&](auto& parts) {

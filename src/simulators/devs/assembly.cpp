@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <ranges>
 
 namespace simweft::devs {
 
@@ -13,7 +13,7 @@ void Assembly::add(const std::string& name, std::optional<Prototype> model) {
   if (model) plan_.parts.emplace_back(name, std::move(*model));
 }
 
-std::optional<Assembly::End> Assembly::find_port(const std::string& path, bool is_input) const {
+std::optional<Assembly::End> Assembly::find_port(const std::string& path, bool is_input) {
   const std::size_t dot = path.find('.');
   if (dot == std::string::npos) return End{own, 0};
   const std::string part = path.substr(0, dot);
@@ -26,28 +26,29 @@ std::optional<Assembly::End> Assembly::find_port(const std::string& path, bool i
   }
   if (!found->second) return std::nullopt;
   const detail::ModelType& type = plan_.parts[*found->second].second.type();
-  for (std::uint32_t position = 0; position < type.ports.size(); ++position) {
-    if ((position < type.inputs) != is_input) continue;
-    if (type.ports[position].name == port) return End{*found->second, position};
-    known.push_back(type.ports[position].name);
+  const auto side = std::views::iota(is_input ? 0 : type.inputs,
+                                     is_input ? type.inputs : static_cast<std::uint32_t>(type.ports.size()));
+  auto& ports = ports_[{&type, is_input}];
+  if (ports.empty()) {
+    for (const std::uint32_t position : side) ports.emplace(type.ports[position].name, position);
   }
+  if (const auto named = ports.find(port); named != ports.end()) return End{*found->second, named->second};
+  for (const std::uint32_t position : side) known.push_back(type.ports[position].name);
   throw Error(fmt::format("{} has no {} `{}`", part, is_input ? "input" : "output", port),
               suggest(port, known, is_input ? "its inputs" : "its outputs"));
 }
 
-Assembly::End Assembly::own_port(std::vector<PortType>& ports, const std::string& name,
-                                 const PortType& inner) {
-  auto found = std::ranges::find(ports, name, &PortType::name);
-  if (found == ports.end()) {
-    found = ports.insert(found, inner);
-    found->name = name;
-  } else if (*found->payload != *inner.payload || found->type != inner.type) {
+Assembly::End Assembly::own_port(OwnPorts& ports, const std::string& name, const PortType& inner) {
+  const auto [entry, is_new] = ports.positions.emplace(name, ports.types.size());
+  if (is_new) ports.types.emplace_back(inner).name = name;
+  PortType& port = ports.types[entry->second];
+  if (*port.payload != *inner.payload || port.type != inner.type) {
     // Only `any` carries each message to and from ports of several types with its unit.
-    detail::link_conversion(*found, PortType::of<Value>({}));
-    *found = PortType::of<Value>(name);
-    detail::link_conversion(inner, *found);
+    detail::link_conversion(port, PortType::of<Value>({}));
+    port = PortType::of<Value>(name);
+    detail::link_conversion(inner, port);
   }
-  return {own, static_cast<std::uint32_t>(found - ports.begin())};
+  return {own, entry->second};
 }
 
 void Assembly::link(Section& link) {
@@ -93,9 +94,9 @@ Prototype Assembly::finish() && {
   detail::ModelType& type = plan_.type;
   type.identity = &typeid(Assembly);
   type.create = build;
-  type.inputs = static_cast<std::uint32_t>(inputs_.size());
-  type.ports = std::move(inputs_);
-  type.ports.insert(type.ports.end(), outputs_.begin(), outputs_.end());
+  type.inputs = static_cast<std::uint32_t>(inputs_.types.size());
+  type.ports = std::move(inputs_.types);
+  type.ports.insert(type.ports.end(), outputs_.types.begin(), outputs_.types.end());
   const auto plan = std::make_shared<const Plan>(std::move(plan_));
   return {plan->type, plan};
 }

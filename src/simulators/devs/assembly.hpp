@@ -38,19 +38,25 @@ class Assembly {
     std::vector<std::pair<End, End>> links;
   };
 
-  std::optional<End> find_port(const std::string& path, bool is_input) const;
+  struct OwnPorts {
+    std::vector<detail::PortType> types;
+    std::map<std::string, std::uint32_t> positions;
+  };
+
+  std::optional<End> find_port(const std::string& path, bool is_input);
   const detail::PortType& type_of(End end) const {
     return plan_.parts[end.part].second.type().ports[end.port];
   }
-  static End own_port(std::vector<detail::PortType>& ports, const std::string& name,
-                      const detail::PortType& inner);
+  static End own_port(OwnPorts& ports, const std::string& name, const detail::PortType& inner);
   static void build(detail::Block& block, const void* model, Builder& builder);
 
   Problems& problems_;
   Plan plan_;
   std::map<std::string, std::optional<std::size_t>, std::less<>> positions_;
-  std::vector<detail::PortType> inputs_;
-  std::vector<detail::PortType> outputs_;
+  /// The positions of the inputs and outputs of each type among the parts.
+  std::map<std::pair<const detail::ModelType*, bool>, std::map<std::string_view, std::uint32_t>> ports_;
+  OwnPorts inputs_;
+  OwnPorts outputs_;
 };
 
 }  // namespace simweft::devs

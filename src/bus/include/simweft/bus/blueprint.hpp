@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -70,6 +71,7 @@ class InputFiles {
  private:
   std::string folder_;
   std::vector<std::string> paths_;
+  std::set<std::string> known_;
 };
 
 }  // namespace simweft
