@@ -217,6 +217,8 @@ class Diff:
         self.same_messages: bool = found["same_messages"]
         #: The time of the first recorded message that differs.
         self.time_ns: int | None = found["messages"] and found["messages"]["time_ns"]
+        #: What to give both runs as `debug`, to see the deliveries and states around that message.
+        self.window: tuple[str, str] | None = found["window"] and tuple(found["window"])
 
     def __repr__(self) -> str:
         return self._text.rstrip()

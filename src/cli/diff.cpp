@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "console.hpp"
+#include "simweft/core/codec.hpp"
 #include "simweft/core/json.hpp"
 #include "simweft/results/debug.hpp"
 
@@ -43,6 +44,12 @@ Value parting_as_json(const std::optional<Parting>& parting) {
                         {"b", list(parting->b)}});
 }
 
+/// The first and last time of a debug trace that would show why the messages part.
+std::vector<std::string> window_around(const Parting& parting) {
+  return {to_string(parting.before.empty() ? Time{} : parting.before.front().tag.time),
+          to_string(parting.tag().time)};
+}
+
 void print_diff_json(const RunDiff& diff) {
   const auto run = [](const StoredRun& stored) {
     return Value::record(
@@ -58,6 +65,7 @@ void print_diff_json(const RunDiff& diff) {
                   {"measures", changes_as_json(diff.measures)},
                   {"ports_left_out", Value::list({diff.ports_left_out.begin(), diff.ports_left_out.end()})},
                   {"messages", parting_as_json(diff.messages)},
+                  {"window", diff.messages ? to_value(window_around(*diff.messages)) : Value()},
                   {"debug", parting_as_json(diff.debug)}})));
 }
 
@@ -120,11 +128,9 @@ void print_debug(const RunDiff& diff) {
                to_string(diff.debugged->to));
   }
   if (!diff.messages) return;
-  const std::vector<DebugEvent>& before = diff.messages->before;
-  const Time time = diff.messages->tag().time;
   fmt::print(
-      "\nFor the deliveries and states around it, run both with --debug \"{}..{}\" and compare those runs.\n",
-      to_string(before.empty() ? Time{} : before.front().tag.time), to_string(time));
+      "\nFor the deliveries and states around it, run both with --debug \"{}\" and compare those runs.\n",
+      fmt::join(window_around(*diff.messages), ".."));
 }
 
 /// The runs to compare: those that were asked for, and otherwise the newest.
@@ -152,7 +158,11 @@ Exit compare_runs(const Arguments& arguments) {
   }
   print_side("A", diff.a, a);
   print_side("B", diff.b, b);
-  if (diff.settings.empty() && diff.inputs.empty()) fmt::print("\nSettings and input files are the same.\n");
+  if (diff.settings.empty() && diff.inputs.empty()) {
+    fmt::print(
+        "\nSettings and input files are the same.{}\n",
+        diff.same_messages() ? "" : " Files that a model or program opens by itself are not compared.");
+  }
   print_changes("Settings", diff.settings);
   print_changes("Input files", diff.inputs);
   print_changes("Measures", diff.measures);

@@ -28,7 +28,9 @@ bool read_statistic(Section& section, MeasureSpec& spec) {
   if (given.size() > 1) {
     section.problems().add(
         spec.at, fmt::format("the measure `{}` has both `{}` and `{}`", spec.name, given[0], given[1]),
-        "make one measure for each");
+        fmt::format(
+            R"(make one measure for each; to replace it in a variant or over an include, add `remove = ["measures.{}"]`)",
+            spec.name));
   }
   return !given.empty();
 }

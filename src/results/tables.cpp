@@ -212,7 +212,9 @@ std::int64_t Tables::open_analysis(const Analysis& analysis, bool fresh) {
         .with(kind, analysis.identity)
         .run();
   }
-  Statement(database_, "INSERT OR IGNORE INTO analyses (kind, identity, definition) VALUES (?, ?, ?)")
+  Statement(database_,
+            "INSERT INTO analyses (kind, identity, definition) VALUES (?, ?, ?) "
+            "ON CONFLICT (kind, identity) DO UPDATE SET definition = excluded.definition")
       .with(kind, analysis.identity, to_json(analysis.definition))
       .run();
   Statement query(database_, "SELECT analysis FROM analyses WHERE kind = ? AND identity = ?");

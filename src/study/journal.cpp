@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "simweft/core/encoding.hpp"
+#include "simweft/core/json.hpp"
 #include "simweft/core/version.hpp"
 #include "simweft/results/reader.hpp"
 
@@ -51,12 +52,23 @@ Journal::Journal(Laboratory& laboratory, Analysis::Kind kind, const Value& defin
 
 void Journal::open(const Analysis& analysis) {
   analysis_ = writer_.emplace(options_.results, &monitor_).open_analysis(analysis, options_.fresh);
+  std::map<std::int64_t, Value> points;
   for (StoredRun& run : ResultsReader(options_.results).runs(analysis_)) {
+    points.emplace(run.info.point, run.info.factors);
     if (run.status == Status::finished)
       stored_[{run.info.point, run.info.replication}] = std::move(run.measures);
   }
+  for (const auto& [point, factors] : points) {
+    numbers_.emplace(to_json(factors), point);
+    next_number_ = point + 1;
+  }
   if (stored_.empty() || !options_.notify) return;
   options_.notify(fmt::format("resuming: {} holds {} of the runs already", options_.results, stored_.size()));
+}
+
+std::int64_t Journal::number(const DesignPoint& point) {
+  const auto [first, end] = numbers_.equal_range(to_json(point.info.factors));
+  return first == end ? next_number_++ : numbers_.extract(first).mapped();
 }
 
 void Journal::store(const Job& job, Run::Kept kept) {

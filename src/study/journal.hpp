@@ -28,6 +28,9 @@ class Journal {
   /// The analysis's number in the file, or 0.
   std::int64_t analysis() const { return analysis_; }
 
+  /// A number for a point that a search has come to: that of its runs in the file, or else a new one.
+  std::int64_t number(const DesignPoint& point);
+
   void obtain(std::span<const Job> jobs, const Take& take);
   /// Stores the answer, and tells of input files that have changed since the start.
   void conclude(const Value& answer);
@@ -47,6 +50,9 @@ class Journal {
   std::map<std::string, std::string> inputs_;
   /// The measures of the file's finished runs, by point and replication.
   std::map<std::pair<std::int64_t, std::uint64_t>, std::vector<Measured>> stored_;
+  /// The numbers of the file's points by their factors, until number() gives them out.
+  std::multimap<std::string, std::int64_t> numbers_;
+  std::int64_t next_number_ = 0;
 };
 
 }  // namespace simweft::study

@@ -45,13 +45,12 @@ class Responder {
   }
 
  private:
-  /// Points are numbered as they are first tried, which a search that is resumed does in the same order.
   const DesignPoint& point_of(const Trial& trial) {
     const auto [entry, is_new] = points_.try_emplace({trial.value, trial.case_number});
     if (!is_new) return entry->second;
     entry->second = std::move(
         laboratory_.prepare(std::vector<Levels>{plan_.levels(trial.value, trial.case_number)}).front());
-    entry->second.info.point = std::ssize(points_) - 1;
+    entry->second.info.point = journal_.number(entry->second);
     return entry->second;
   }
 
@@ -61,6 +60,14 @@ class Responder {
   Solution& solution_;
   std::map<std::pair<double, std::size_t>, DesignPoint> points_;
 };
+
+/// The `[solve]` table without the keys that only say how hard to try.
+Value question_of(const Value& table) {
+  std::vector<Field> fields(table.fields().begin(), table.fields().end());
+  std::erase_if(fields,
+                [](const Field& field) { return field.name == "max_runs" || field.name == "tolerance"; });
+  return Value::record(std::move(fields));
+}
 
 }  // namespace
 
@@ -76,7 +83,8 @@ Solution solve(const ScenarioFile& file, std::span<const Override> overrides, co
   });
   const std::vector<DesignPoint> ends = prepare_search(plan, laboratory);
   if (options.progress != nullptr) options.progress->open_ended = true;
-  Journal journal(laboratory, Analysis::Kind::search, plan.table.value(), ends, plan.table.value());
+  Journal journal(laboratory, Analysis::Kind::search, plan.table.value(), ends,
+                  question_of(plan.table.value()));
   Solution solution = plan.asked;
   solution.analysis = journal.analysis();
   solution.crossing = find_crossing(solution.question, Responder(plan, laboratory, journal, solution));

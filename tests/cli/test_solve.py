@@ -35,6 +35,18 @@ def test_threads_and_resuming_change_nothing(simweft):
     assert simweft.query("s.db", "SELECT count(*) FROM runs") == [(found["runs"],)]
 
 
+def test_a_search_that_may_try_harder_takes_up_its_runs(simweft):
+    first = solve(simweft, DESK + "max_runs = 60")
+    assert not first["precise"]
+    resumed = solve(simweft, DESK + "max_runs = 400")
+    assert resumed == solve(simweft, DESK + "max_runs = 400", "-o", "fresh.db")
+    [(runs, distinct, analyses)] = simweft.query(
+        "s.db", "SELECT count(*), count(DISTINCT factors || replication), count(DISTINCT analysis) FROM runs"
+    )
+    assert (distinct, analyses) == (runs, 1)
+    assert resumed["runs"] <= runs < resumed["runs"] + first["runs"]
+
+
 def test_ranks_change_nothing(simweft, mpirun):
     found = solve(simweft, ROUGH)
     assert json.loads(ended(mpirun(2, "s.toml", command="solve"), 0)[0]) == found

@@ -141,6 +141,8 @@ def test_diff_finds_the_setting_and_the_first_message(desk):
     assert "parameters.service" in str(found)
     assert "state" in set(b.debug["event"])
     assert sw.diff(a, desk.run()).same_messages
+    closer = sw.diff(desk.run(debug=found.window), desk.run({"service": "2 min"}, debug=found.window))
+    assert "The debug traces part" in str(closer)
 
 
 def test_a_run_without_an_output_leaves_no_file(desk, simweft):
