@@ -11,7 +11,7 @@ namespace simweft::water {
 inline constexpr double mm_per_m = 1000;
 inline constexpr double seconds_per_day = 86400;
 
-/// Gives the amount back, or throws an Error if it is negative. Tables often mark a gap with -9999.
+/// Gives the amount back, or throws an Error if it is negative.
 double checked_amount(double amount, std::string_view port, std::string_view unit);
 
 template <class Port>

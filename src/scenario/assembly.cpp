@@ -95,6 +95,8 @@ class Assembly {
     const auto mute = [&](const auto& self, const Setting& setting) -> void {
       if (setting.single.kind() == Kind::string && is_absent(setting.single.text()))
         problems_.mute(setting.at);
+      // The date that calendar periods need may be in a table that could not be read.
+      if (setting.key == "per" && !plan_.provenance.start) problems_.mute(setting.at);
       for (const Setting& child : setting.children) self(self, child);
     };
     for (const char* key : {"measures", "record", "study"}) {

@@ -64,3 +64,11 @@ def test_bad_cells_are_listed_at_once_but_only_in_columns_in_use(simweft):
     assert "weather.csv:2:2" in report
     assert "weather.csv:3:2" in report
     assert "wind" not in report
+
+
+def test_a_table_that_cannot_be_read_causes_no_complaint_about_dates(simweft):
+    simweft.write("weather.csv", "date,rain depth\nsoon,1\n")
+    text = SCENARIO.replace("40 d", "30 years") + 'yearly = { sum = "weather.rain_depth", per = "year" }'
+    report = simweft.refuses("check", simweft.write("s.toml", text))
+    assert report.startswith("weather.csv:2:1")
+    assert "s.toml" not in report

@@ -130,7 +130,6 @@ def test_pumped_paddies_from_geojson_give_yearly_quantiles(simweft):
     simweft.write("paddies.geojson", json.dumps({"type": "FeatureCollection", "features": features}))
     simweft.write("pump.csv", "t (d),flow (m3/d)\n0,500\n")
     scenario = f"""format = 1
-        run.until = "1095 d"
         {scenario}
         [simulators.pump]
         kind = "table"
@@ -143,7 +142,7 @@ def test_pumped_paddies_from_geojson_give_yearly_quantiles(simweft):
         after = "repeat"
         units = {{ precipitation = "mm", temp_max = "degC", temp_min = "degC" }}
     """
-    measures = simweft.json("run", simweft.write("pumped.toml", scenario))["measures"]
+    measures = simweft.json("run", simweft.write("pumped.toml", scenario), "--until", "3 years")["measures"]
     years = [measures[f"yearly[{year}]"] for year in (2001, 2002, 2003)]
     assert min(years) > 0
     assert measures["dry_year"] == pytest.approx(statistics.quantiles(years, n=10, method="inclusive")[-1])

@@ -80,8 +80,8 @@ def test_impossible_parameter_is_refused(simweft, setting):
     assert setting.partition("=")[0] in message
 
 
-def test_a_mark_for_missing_rain_is_not_taken_as_rain(simweft):
-    table = simweft.folder / simweft.write("gap.csv", "date,precipitation\n2001-01-01,1\n2001-01-02,-9999\n")
+def test_an_unusual_mark_for_missing_rain_is_not_taken_as_rain(simweft):
+    table = simweft.folder / simweft.write("gap.csv", "date,precipitation\n2001-01-01,1\n2001-01-02,-5555\n")
     done = simweft("run", SCENARIO, "--set", f"weather={table}", "--until", "2 d", status=1)
     assert "basin" in done.stderr
-    assert "`rain` is -9999 mm" in done.stderr
+    assert "`rain` is -5555 mm" in done.stderr
