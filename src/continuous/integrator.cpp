@@ -25,6 +25,28 @@ SUNContext new_context() {
   return context;
 }
 
+/// Takes the place of the dense solver's own substitution, with the same operations in the same order. Most
+/// of a step's time goes there, since Debian builds SUNDIALS without optimisation.
+int substitute(SUNLinearSolver solver, SUNMatrix factors, N_Vector solution, N_Vector given,
+               double /*tolerance*/) {
+  const sunindextype size = NV_LENGTH_S(solution);
+  const sunindextype* pivots = static_cast<SUNLinearSolverContent_Dense>(solver->content)->pivots;
+  double* x = NV_DATA_S(solution);
+  if (solution != given) std::copy_n(NV_DATA_S(given), size, x);
+  const auto eliminate = [&](sunindextype k, sunindextype first, sunindextype last) {
+    const double* column = SM_COLUMN_D(factors, k);
+    const double known = x[k];
+    for (sunindextype i = first; i < last; ++i) x[i] -= column[i] * known;
+  };
+  for (sunindextype k = 0; k < size; ++k) std::swap(x[k], x[pivots[k]]);
+  for (sunindextype k = 0; k < size; ++k) eliminate(k, k + 1, size);
+  for (sunindextype k = size; k-- > 0;) {
+    x[k] /= SM_ELEMENT_D(factors, k, k);
+    eliminate(k, 0, k);
+  }
+  return 0;
+}
+
 }  // namespace
 
 void Options::validate() const {
@@ -74,6 +96,7 @@ Integrator::Integrator(const Setup& setup, std::size_t states)
   if (states <= max_dense_states) {
     matrix_.reset(SUNDenseMatrix(NV_LENGTH_S(vector), NV_LENGTH_S(vector), context_.get()));
     linear_.reset(SUNLinSol_Dense(vector, matrix_.get(), context_.get()));
+    linear_->ops->solve = substitute;
   } else {
     linear_.reset(SUNLinSol_SPGMR(vector, SUN_PREC_NONE, 30, context_.get()));
   }
