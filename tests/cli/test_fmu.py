@@ -238,6 +238,11 @@ def test_a_damaged_or_oversized_archive_is_refused(simweft):
         assert words in refusal(simweft, path.name)
 
 
+def test_an_array_past_the_limit_is_refused(simweft):
+    file = altered(simweft, {'<Dimension start="2"/>': '<Dimension start="100000001"/>'})
+    assert "100000000 elements" in refusal(simweft, file)
+
+
 def test_describe_lists_abilities_and_variables(simweft):
     lines = [" ".join(line.split()) for line in simweft("describe", sample(simweft)).stdout.splitlines()]
     assert "co-simulation variable step, event mode, early return, saves its state" in lines

@@ -161,6 +161,57 @@ def test_a_model_description_that_unpacks_past_the_limit(simweft, refusal):
     assert "512 MiB" in refusal("", "describe", "m.fmu")
 
 
+ARRAY = '<ModelVariables><Float64 name="a" valueReference="1" causality="input">{}</Float64></ModelVariables>'
+DESCRIPTIONS = {
+    "dimensions": ("", ARRAY.format('<Dimension start="1"/>' * DEEP), "32 dimensions"),
+    "indicators": ('numberOfEventIndicators="1000001"', "", "1000000 event indicators"),
+}
+
+
+@pytest.mark.parametrize("name", DESCRIPTIONS)
+def test_a_model_description_past_a_limit(simweft, refusal, name):
+    attribute, content, cause = DESCRIPTIONS[name]
+    with zipfile.ZipFile(simweft.folder / "m.fmu", "w") as archive:
+        text = f'<fmiModelDescription fmiVersion="3.0" {attribute}>{content}</fmiModelDescription>'
+        archive.writestr("modelDescription.xml", text)
+    assert cause in refusal("", "describe", "m.fmu")
+
+
+def federation(simweft, depth=1, fields=1, last="HLAfloat32BE"):
+    """A simulator that receives records in records."""
+    records = "".join(
+        f"<fixedRecordData><name>T{i}</name><encoding>HLAfixedRecord</encoding>"
+        + lines(f"<field><name>f{{i}}</name><dataType>{held}</dataType></field>", fields)
+        + "</fixedRecordData>"
+        for i, held in enumerate([*(f"T{i}" for i in range(1, depth)), last])
+    )
+    simweft.write(
+        "f.xml",
+        "<objectModel><objects><objectClass><name>HLAobjectRoot</name><objectClass><name>S</name><attribute>"
+        "<name>A</name><dataType>T0</dataType></attribute></objectClass></objectClass></objects>"
+        f"<dataTypes><fixedRecordDataTypes>{records}</fixedRecordDataTypes></dataTypes></objectModel>",
+    )
+    return '[simulators.p]\nkind = "federation"\nfederation = "x"\nfom = "f.xml"\nreceive.s.class = "S"\n'
+
+
+@pytest.mark.parametrize(
+    ("shape", "cause"), [((129, 1), "too deep"), ((60, 2), "a million parts"), ((2, 1, "T0"), "holds itself")]
+)
+def test_a_data_type_past_a_limit(simweft, refusal, shape, cause):
+    assert cause in refusal(federation(simweft, *shape) + 'rti = "rti://127.0.0.1:1"')
+
+
+@pytest.mark.parametrize(
+    ("head", "cause"),
+    [(b"", "no journal"), (b"Simweft journal 1\n\x07\xff\xff\xff\xff\x7f", "256 MiB")],
+    ids=["another file", "a step of 32 GiB"],
+)
+def test_a_huge_file_as_a_journal(simweft, refusal, head, cause):
+    (simweft.folder / "j").write_bytes(head)
+    os.truncate(simweft.folder / "j", 5 * 2**30)
+    assert cause in refusal(federation(simweft) + 'replay = "j"')
+
+
 @pytest.mark.parametrize("target", ["/dev/zero", "pipe"])
 @pytest.mark.parametrize(
     "command",

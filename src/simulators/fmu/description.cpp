@@ -13,6 +13,9 @@
 namespace simweft::fmu {
 namespace {
 
+constexpr std::size_t most_dimensions = 32;
+constexpr std::size_t most_indicators = 1'000'000;
+
 using Node = pugi::xml_node;
 using Named = std::map<std::string_view, Node>;
 
@@ -104,6 +107,10 @@ class VariableReader {
       variable.dimensions.push_back({axis.attribute("start").as_ullong(),
                                      reference ? std::optional(reference.as_uint()) : std::nullopt});
     }
+    if (variable.dimensions.size() > most_dimensions) {
+      throw Error(
+          fmt::format("`{}` has more than the limit of {} dimensions", variable.name, most_dimensions));
+    }
     return variable;
   }
 
@@ -191,6 +198,8 @@ Description::Description(std::string_view xml) {
   const auto derivatives = root.child("ModelStructure").child("Derivatives").children("Unknown");
   states = static_cast<std::size_t>(std::distance(derivatives.begin(), derivatives.end()));
   indicators = root.attribute("numberOfEventIndicators").as_uint();
+  if (indicators > most_indicators)
+    throw Error(fmt::format("the FMU has more than the limit of {} event indicators", most_indicators));
 
   VariableReader reader(root, version);
   for (const Node node : root.child("ModelVariables").children()) {
