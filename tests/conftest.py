@@ -12,7 +12,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 SANITIZED = "/build/sanitize" in os.environ.get("SIMWEFT", "")
-# The sanitizers' unoptimised builds run tens of times slower.
+# The sanitizers' builds run about ten times slower.
 TIMEOUT_S = 1800 if SANITIZED else 120
 
 

@@ -40,10 +40,11 @@ def test_a_search_that_may_try_harder_takes_up_its_runs(simweft):
     assert not first["precise"]
     resumed = solve(simweft, DESK + "max_runs = 400")
     assert resumed == solve(simweft, DESK + "max_runs = 400", "-o", "fresh.db")
-    [(runs, distinct, analyses)] = simweft.query(
-        "s.db", "SELECT count(*), count(DISTINCT factors || replication), count(DISTINCT analysis) FROM runs"
+    [(runs, distinct)] = simweft.query(
+        "s.db", "SELECT count(*), count(DISTINCT factors || replication) FROM runs"
     )
-    assert (distinct, analyses) == (runs, 1)
+    assert distinct == runs
+    assert simweft.query("s.db", "SELECT definition ->> 'max_runs' FROM analyses") == [(400,)]
     assert resumed["runs"] <= runs < resumed["runs"] + first["runs"]
 
 
