@@ -111,12 +111,14 @@ void Database::prepare_to_write() {
     code = sqlite3_exec(connection_.get(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
   }
   check(code);
+  folder_.emplace(connection_.get(), file_);
   transaction([&] {
     if (is_new(false)) execute(schema::definition().c_str());
   });
 }
 
 Database::~Database() {
+  folder_.reset();
   // Only a connection that is alone can end the log. Two that close at the same moment each see the other, so
   // they let go and try again at different times.
   for (int attempt = 1; attempt <= 3; ++attempt) {
@@ -167,8 +169,8 @@ std::int64_t Database::last_key() const { return sqlite3_last_insert_rowid(conne
 
 void Database::roll_back() noexcept {
   sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
-  // After a checkpoint the log is written from its start again, which needs no new room.
-  sqlite3_wal_checkpoint(connection_.get(), nullptr);
+  // The log is then written from its start again, which needs no new room.
+  if (folder_) folder_->fold_now();
 }
 
 void Database::require_room(std::int64_t pages_before) {

@@ -3,9 +3,11 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "log_folder.hpp"
 #include "simweft/bus/monitor.hpp"
 #include "simweft/core/value.hpp"
 
@@ -75,6 +77,8 @@ class Database {
   std::chrono::steady_clock::time_point waiting_since_;
   bool told_of_wait_ = false;
   std::unique_ptr<sqlite3, Close> connection_;
+  /// Only for a writer.
+  std::optional<LogFolder> folder_;
 };
 
 /// A prepared statement. Parameters count from 1 and columns from 0, as in SQLite.

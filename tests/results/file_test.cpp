@@ -1,4 +1,5 @@
 #include <cmath>
+#include <filesystem>
 #include <sstream>
 #include <thread>
 
@@ -99,6 +100,21 @@ TEST_F(ResultsFile, KeepsTextsAmongOtherValuesWhileTwoRunsTakeTurns) {
     EXPECT_EQ(i, count);
   }
   EXPECT_EQ(sql(file, "SELECT count(*) FROM trace WHERE time_ns != seq * 1000000000"), "0\n");
+}
+
+TEST_F(ResultsFile, KeepsItsLogShortUnderAWriterThatNeverPauses) {
+  std::uintmax_t longest = 0;
+  record(scheme_with({{"p", {}}}), "{}", [&](auto send) {
+    for (int i = 0; i < 1000; ++i) {
+      send(Duration(1s) * i, 0, std::string(100'000, static_cast<char>('a' + i % 26)));
+      longest = std::max(longest, std::filesystem::file_size(file + "-wal"));
+    }
+  });
+  EXPECT_LT(longest, 45'000'000U);
+  EXPECT_FALSE(std::filesystem::exists(file + "-wal"));
+  EXPECT_EQ(sql(file, "PRAGMA integrity_check"), "ok\n");
+  EXPECT_EQ(sql(file, "SELECT sum(length(value)) FROM trace WHERE unicode(value) = 97 + seq % 26"),
+            "100000000\n");
 }
 
 TEST_F(ResultsFile, RefusesRowsWhosePortWasDeleted) {
