@@ -62,6 +62,12 @@ class Spares {
 
  private:
   static constexpr std::size_t longest_text = 64;
+#ifdef __SANITIZE_ADDRESS__
+  // Spares would hide the use of a value that is gone.
+  static constexpr std::size_t stack_room = 0;
+#else
+  static constexpr std::size_t stack_room = 4096;
+#endif
 
   template <class Item>
   class Stack {
@@ -93,7 +99,7 @@ class Spares {
     static std::size_t weight(const Record& record) { return 1 + record.content.size(); }
 
     Item* top_ = nullptr;
-    std::size_t room_ = 4096;
+    std::size_t room_ = stack_room;
   };
 
   Spares() { current_ = this; }
