@@ -92,7 +92,7 @@ GROUPS = {
 
 @pytest.mark.parametrize("name", GROUPS)
 def test_too_many_groups_fail_the_run_and_lose_nothing_else(simweft, refusal, name):
-    simweft.write("t.csv", "t,id\n" + lines("{i}e-3,{i}", 2000))
+    simweft.write("t.csv", "t,id\n" + lines("{i}e-3,{i}", 3001))
     measures = f'[measures]\nall.count = "t.id"\nof_m.sum = "m"\n{GROUPS[name]}'
     assert "`m` has more than 5000000 groups" in refusal(TABLE + measures, "run", "s.toml", status=1)
     with contextlib.closing(sqlite3.connect(simweft.folder / "s.db")) as results:
