@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "simweft/core/codec.hpp"
+#include "simweft/core/saved.hpp"
 
 namespace simweft::formal {
 namespace {
@@ -37,6 +38,11 @@ Mapping::Spec publication_spec(const Binding& binding, const Attachment& attachm
                                 formal.is_object() ? Value() : formal.attributes[i].initial});
   }
   return spec;
+}
+
+template <class Typed>
+bool have_shapes(std::span<const Value> values, const std::vector<Typed>& typed) {
+  return std::ranges::equal(values, typed, has_shape, {}, &Typed::type);
 }
 
 /// Calls `work`, and says in an Error from it which binding was at work.
@@ -104,6 +110,12 @@ void Publisher::publish(Time time, std::vector<Message>& outputs, std::size_t fi
       for (const Value& record : outputs[i].value.items()) map(record, time, outputs);
     }
   });
+}
+
+void Publisher::restore(const Value& state) {
+  latest_.assign(state.items().begin(), state.items().end());
+  check_saved(attachment_.port ? latest_.empty() : have_shapes(latest_, attachment_.record.members),
+              fmt::format("the publication `{}`", binding_.name));
 }
 
 void Publisher::map(const Value& record, Time time, std::vector<Message>& outputs) {
@@ -248,9 +260,22 @@ Value Mirror::save() const { return to_value(state_); }
 
 void Mirror::restore(const Value& state) {
   assign(state_, state);
-  for (std::uint32_t place = 0; place < state_.instances.size(); ++place) {
-    if (const Value& id = state_.instances[place].id; !id.is_none()) places_.emplace(id.text(), place);
+  const std::vector<Instance>& instances = state_.instances;
+  bool fits = state_.pacer.is_sound(instances.size());
+  std::vector<std::uint32_t> vacant;
+  for (std::uint32_t place = 0; fits && place < instances.size(); ++place) {
+    const Instance& instance = instances[place];
+    if (instance.id.is_none()) {
+      vacant.push_back(place);
+      fits = !state_.pacer.has(place);
+    } else {
+      fits = places_.emplace(instance.id.text(), place).second &&
+             have_shapes(instance.attributes, binding_.formal->attributes);
+    }
   }
+  std::vector<std::uint32_t> free = state_.free;
+  std::ranges::sort(free);
+  check_saved(fits && free == vacant, fmt::format("the subscription `{}`", binding_.name));
 }
 
 bool is_visible(const Value& view, const Inlet& inlet) {

@@ -39,7 +39,7 @@ class Publisher {
   bool reads(std::uint32_t port) const { return attachment_.port ? port == attachment_.port : read_[port]; }
 
   Value save() const { return Value::list(latest_); }
-  void restore(const Value& state) { latest_.assign(state.items().begin(), state.items().end()); }
+  void restore(const Value& state);
 
  private:
   void map(const Value& record, Time time, std::vector<Message>& outputs);

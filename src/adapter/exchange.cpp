@@ -6,6 +6,7 @@
 #include "simweft/adapter/adapter.hpp"
 #include "simweft/core/codec.hpp"
 #include "simweft/core/fifo.hpp"
+#include "simweft/core/saved.hpp"
 
 namespace simweft::formal {
 namespace {
@@ -125,6 +126,12 @@ class Exchange final : public Simulator {
     const Value* part = state.items().data();
     model_next_ = model_->restore(*part++);
     assign(state_, *part++);
+    for (const Parcel& parcel : state_.queue) {
+      for (const auto& [port, value] : parcel.inputs) {
+        check_saved(port < first_formal_input_ && has_shape(value, ports_.inputs[port].type),
+                    "the inputs that wait in the adapter");
+      }
+    }
     for (Publisher& publisher : publishers_) publisher.restore(*part++);
     for (Subscriber& subscriber : subscribers_) {
       if (subscriber.mirror) subscriber.mirror->restore(*part++);

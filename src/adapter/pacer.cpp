@@ -17,6 +17,12 @@ std::vector<std::uint32_t> Pacer::take(Time now) {
   return items;
 }
 
+bool Pacer::is_sound(std::size_t count) const {
+  return due_.size() <= count && std::ranges::all_of(agenda_, [&](const auto& entry) {
+           return std::ranges::all_of(entry.second, [&](std::uint32_t item) { return item < due_.size(); });
+         });
+}
+
 Time due_time(Tag tag, Duration period) {
   if (period == Duration{}) return tag.time;
   const Duration past = Duration::from_ns(tag.time.ns() % period.ns());

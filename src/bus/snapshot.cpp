@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "simweft/core/codec.hpp"
+#include "simweft/core/saved.hpp"
 
 namespace simweft::bus {
 namespace {
@@ -40,6 +41,14 @@ bool fits_wiring(const Snapshot& snapshot, const Wiring& wiring) {
   return true;
 }
 
+/// For a delivery whose route fits the wiring.
+bool can_arrive(const Delivery& delivery, StationId receiver, const Wiring& wiring, Time saved) {
+  const std::uint32_t port =
+      delivery.has_route() ? wiring.routes()[delivery.route].input : delivery.route - Delivery::from_outside;
+  return delivery.arrival.time > saved &&
+         has_shape(delivery.value, wiring.participant(receiver).simulator->ports().inputs[port].type);
+}
+
 }  // namespace
 
 Value save_system(System& system, Time time) {
@@ -69,12 +78,16 @@ Time restore_system(System& system, const Value& state) {
   }
   auto snapshot = from_value<Snapshot>(state);
   if (!fits_wiring(snapshot, system.wiring)) throw Error("the saved run has other simulators or links");
+  check_saved(snapshot.time >= Time::from_ns(-1), "the time");
   for (StationId id = 0; id < system.wiring.size(); ++id) {
     SavedStation& saved = snapshot.simulators[id];
     Station& station = system.stations[id];
     station.restore(saved.state, snapshot.time);
     if (station.failure() != nullptr) throw RunError(station.failure()->error);
-    for (Delivery& delivery : saved.inbox) station.inbox().push(std::move(delivery));
+    for (Delivery& delivery : saved.inbox) {
+      check_saved(can_arrive(delivery, id, system.wiring, snapshot.time), "the messages on their way");
+      station.inbox().push(std::move(delivery));
+    }
     system.ledger.hashes()[id] = saved.hash;
   }
   system.ledger.outside_hash = snapshot.outside_hash;

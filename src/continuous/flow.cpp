@@ -8,7 +8,7 @@ void watch_conditions(Flow& flow, Dynamics& dynamics) {
   const std::vector<std::uint8_t> held = flow.holds;
   dynamics.conditions(flow.holds);
   for (std::uint32_t event = 0; event < flow.holds.size(); ++event) {
-    if (flow.holds[event] != 0 && (held.empty() || held[event] == 0)) flow.due.push_back(event);
+    if (flow.holds[event] != 0 && (event >= held.size() || held[event] == 0)) flow.due.push_back(event);
   }
 }
 

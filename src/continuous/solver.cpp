@@ -7,6 +7,7 @@
 #include "guards.hpp"
 #include "integrator.hpp"
 #include "probes.hpp"
+#include "simweft/core/saved.hpp"
 
 namespace simweft::continuous {
 namespace {
@@ -190,7 +191,10 @@ class Solver::Impl : public Progress {
     if (steps == 0) return true;
     milestone = origin.time;
     try {
-      for (const std::uint64_t taken = std::exchange(steps, 0); steps < taken;) step(system);
+      for (const std::uint64_t taken = std::exchange(steps, 0); steps < taken;) {
+        if (integrator_->reach() > stop.time) return agrees_ = false;
+        step(system);
+      }
       between_.resize(stop.state.size());
       integrator_->interpolate(stop.time, between_);
       agrees_ = between_ == stop.state;
@@ -231,6 +235,22 @@ bool Solver::crossed() const { return impl_->guards.crossed; }
 bool Solver::crossed(std::size_t guard) const { return impl_->guards.list.at(guard).crossed; }
 
 Value Solver::save() const { return to_value<Progress>(*impl_); }
-void Solver::load(const Value& saved) { impl_ = std::make_unique<Impl>(from_value<Progress>(saved)); }
+
+void Solver::load(const Value& saved) {
+  auto progress = from_value<Progress>(saved);
+  const std::size_t states = progress.origin.state.size();
+  // One that has yet to start has no list of guards.
+  const bool is_new = states == 0 && progress.end == Time{} && progress.guards.list.empty();
+  check_saved(progress.previous.state.size() == states && progress.stop.state.size() == states &&
+                  (is_new || progress.guards.list.size() == progress.setup.guards),
+              "the solver");
+  progress.setup.options.validate();
+  impl_ = std::make_unique<Impl>(std::move(progress));
+}
+
+bool Solver::is_sized_like(const Solver& other) const {
+  return impl_->stop.state.size() == other.impl_->stop.state.size() &&
+         impl_->setup.guards == other.impl_->setup.guards;
+}
 
 }  // namespace simweft::continuous

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "simweft/core/saved.hpp"
+
 namespace simweft::network {
 namespace {
 
@@ -288,13 +290,18 @@ Value Engine::save() const {
 void Engine::restore(const Value& state) {
   if (state.at("format").integer() != saved_format) throw Error("the network was saved by another version");
   world_.restore(state.at("world"));
-  history_.restore(state.at("history"));
+  assign(next_, state.at("next"));
+  history_.restore(state.at("history"), next_ != Tag{});
   if (const Value* thinning = state.find("thinning")) assign(history_.thinning, *thinning);
   outputs_.restore(state.at("outputs"));
   linker_.forget_positions();
   assign(outbox_, state.at("outbox"));
-  assign(next_, state.at("next"));
   assign(reported_, state.at("reported"));
+  const std::vector<Port> ports = world_.plan.ports().outputs;
+  for (const auto& [port, value] : outbox_)
+    check_saved(port < ports.size() && has_shape(value, ports[port].type), "the network's outputs");
+  const bool is_new = next_ == Tag{} && world_.tag == Tag{};
+  check_saved(is_new || (next_ > world_.tag && next_ <= next_event()), "the network's next event");
 }
 
 }  // namespace simweft::network

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "simweft/core/error.hpp"
+#include "tickets.hpp"
 
 namespace simweft::network {
 
@@ -73,6 +74,31 @@ void Graph::remove(std::uint32_t link) {
   erase(arriving(pair.to), 2 * link + 1);
   links_[link] = {};
   free_.push_back(link);
+}
+
+bool Graph::is_sound(std::size_t slots) const {
+  if (out_.size() != slots || in_.size() != (directed_ ? slots : 0)) return false;
+  Tickets places(edges_.size());
+  Tickets ends(2 * links_.size());
+  const auto row_fits = [&](Slot slot, const Row& row, bool incoming) {
+    if (row.size > row.room || row.first > edges_.size()) return false;
+    for (std::size_t i = 0; i < row.room; ++i) {
+      if (!places.take(row.first + i)) return false;
+    }
+    return std::ranges::all_of(edges_of(row), [&](Edge edge) {
+      const bool arrives = edge.end % 2 == 1;
+      return ends.take(edge.end) && edge.other < slots && edge.other != slot &&
+             (!directed_ || arrives == incoming) &&
+             links_[edge.link()] == (arrives ? Pair{edge.other, slot} : Pair{slot, edge.other});
+    });
+  };
+  for (Slot slot = 0; slot < slots; ++slot) {
+    if (!row_fits(slot, out_[slot], false) || (directed_ && !row_fits(slot, in_[slot], true))) return false;
+  }
+  for (const std::size_t link : free_) {
+    if (!ends.take(2 * link) || !ends.take(2 * link + 1) || links_[link] != Pair{}) return false;
+  }
+  return ends.take_the_rest({});
 }
 
 void Graph::relocate(Row& row, std::size_t room) {

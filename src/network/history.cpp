@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "simweft/core/saved.hpp"
+
 namespace simweft::network {
 namespace {
 
@@ -166,7 +168,7 @@ Value History::save() const {
   return Value::list(std::move(list));
 }
 
-void History::restore(const Value& saved) {
+void History::restore(const Value& saved, bool started) {
   if (saved.items().size() != told_.size()) throw Error("the saved state has another setting of `history`");
   for (std::size_t i = 0; i < told_.size(); ++i) {
     const Value& from = saved.items()[i];
@@ -174,6 +176,17 @@ void History::restore(const Value& saved) {
     if (told_[i].models) told_[i].models->restore(from.at("models"));
     assign(told_[i].touched, from.at("touched"));
     assign(told_[i].all_touched, from.at("all"));
+    const bool of_pool = i < world_.pools.size();
+    const Channel* channel = of_pool ? nullptr : &world_.channels[i - world_.pools.size()];
+    const Store* now = of_pool ? world_.pools[i].states.get() : channel->ends.get();
+    const auto covers = [&](const auto& store) {
+      return !store || store->size() == (started ? now->size() : 0);
+    };
+    const std::size_t items = of_pool ? world_.places.size() : (now == nullptr ? 0 : now->size() / 2);
+    check_saved(
+        covers(told_[i].values) && covers(told_[i].models) &&
+            std::ranges::all_of(told_[i].touched, [&](std::size_t item) { return started && item < items; }),
+        "the history");
   }
 }
 

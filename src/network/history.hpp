@@ -31,7 +31,8 @@ class History {
   bool is_thinned() const { return thinning.period > Duration{}; }
 
   Value save() const;
-  void restore(const Value& saved);
+  /// The world comes first. `started` says that it has made its first step.
+  void restore(const Value& saved, bool started);
 
   /// Keeps a history's size to the logarithm of the run's length. See Plan::thin_history_after.
   struct Thinning {

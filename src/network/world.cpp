@@ -4,12 +4,8 @@
 
 #include <algorithm>
 
-#include "simweft/core/encoding.hpp"
-
 namespace simweft::network {
 namespace {
-
-Value saved_store(const std::unique_ptr<Store>& store) { return store ? store->save() : Value(); }
 
 Channel make_channel(const LinkKind& kind, const Plan& plan) {
   Channel channel{&kind, Graph(kind.directed.value_or(false))};
@@ -28,59 +24,7 @@ Channel make_channel(const LinkKind& kind, const Plan& plan) {
   return channel;
 }
 
-/// A hash of which components the plan starts with.
-std::uint64_t cast_of(const Population& population) {
-  std::uint64_t hash = population.size();
-  for (const std::string& id : population.ids) hash = hash_bytes(id, hash);
-  return hash;
-}
-
-/// Gives each founder the parameters that the plan has changed since it was `planned`, and each clone those
-/// that have changed to one value for all founders. The others keep what inputs may have made of them.
-void take_new_parameters(Pool& pool, const Value& planned) {
-  const Value wanted = pool.population->models->save();
-  if (wanted == planned) return;
-  const auto changed = [&](std::size_t founder, const std::string& name) -> const Value* {
-    const Value* now = wanted.items()[founder].find(name);
-    const Value* before = planned.items()[founder].find(name);
-    return now == nullptr || (before != nullptr && *before == *now) ? nullptr : now;
-  };
-  std::vector<Field> for_clones;
-  for (const Field& field : wanted.items().front().fields()) {
-    bool by_all = true;
-    for (std::size_t founder = 0; by_all && founder < pool.founders; ++founder) {
-      const Value* now = changed(founder, field.name);
-      by_all = now != nullptr && *now == field.value;
-    }
-    if (by_all) for_clones.push_back(field);
-  }
-  const Value shared = Value::record(std::move(for_clones));
-  for (const Resident& resident : pool.roll.residents) {
-    if (resident.slot == no_slot) continue;
-    const Value held = pool.models->get(resident.index);
-    std::vector<Field> fields(held.fields().begin(), held.fields().end());
-    for (Field& field : fields) {
-      const Value* now =
-          resident.number < pool.founders ? changed(resident.number, field.name) : shared.find(field.name);
-      if (now != nullptr) field.value = *now;
-    }
-    pool.models->set(resident.index, Value::record(std::move(fields)));
-  }
-}
-
 }  // namespace
-
-Value Store::save() const {
-  std::vector<Value> values(size());
-  for (std::size_t index = 0; index < values.size(); ++index) values[index] = get(index);
-  return Value::list(std::move(values));
-}
-
-void Store::restore(const Value& saved) {
-  resize(0);
-  resize(saved.items().size());
-  for (std::size_t index = 0; index < size(); ++index) set(index, saved.items()[index]);
-}
 
 const Resident* Pool::resident(std::uint64_t number) const {
   const auto found = std::ranges::lower_bound(roll.residents, number, {}, &Resident::number);
@@ -232,81 +176,6 @@ BreadthFirst& World::search_from(Slot root, const Channel* channel) {
   }
   search.start(root, graphs, places.size());
   return search;
-}
-
-Value World::save() const {
-  std::vector<Value> saved_pools;
-  saved_pools.reserve(pools.size());
-  for (const Pool& pool : pools) {
-    saved_pools.push_back(Value::record({{"models", pool.models->save()},
-                                         {"states", pool.states->save()},
-                                         {"roll", to_value(pool.roll)},
-                                         {"cast", cast_of(*pool.population)},
-                                         {"planned", pool.population->models->save()}}));
-  }
-  std::vector<Value> saved_channels;
-  saved_channels.reserve(channels.size());
-  for (const Channel& channel : channels) {
-    saved_channels.push_back(Value::record({{"graph", to_value(channel.graph)},
-                                            {"ends", saved_store(channel.ends)},
-                                            {"delays", to_value(channel.delays)},
-                                            {"mail", to_value(channel.mail)},
-                                            {"payloads", saved_store(channel.payloads)},
-                                            {"free", to_value(channel.free_payloads)}}));
-  }
-  return Value::record({{"tag", to_value(tag)},
-                        {"places", to_value(places)},
-                        {"identities", to_value(identities)},
-                        {"free", to_value(free_slots)},
-                        {"serial", next_serial},
-                        {"dropped", dropped},
-                        {"pools", Value::list(std::move(saved_pools))},
-                        {"channels", Value::list(std::move(saved_channels))}});
-}
-
-void World::restore(const Value& saved) {
-  if (saved.at("pools").items().size() != pools.size() ||
-      saved.at("channels").items().size() != channels.size()) {
-    throw Error("the saved state is that of another network");
-  }
-  search.forget();
-  shortcut = {};
-  assign(tag, saved.at("tag"));
-  assign(places, saved.at("places"));
-  assign(identities, saved.at("identities"));
-  assign(free_slots, saved.at("free"));
-  assign(next_serial, saved.at("serial"));
-  assign(dropped, saved.at("dropped"));
-  for (std::size_t i = 0; i < pools.size(); ++i) {
-    const Value& pool = saved.at("pools").items()[i];
-    pools[i].models->restore(pool.at("models"));
-    pools[i].states->restore(pool.at("states"));
-    pools[i].shown->copy_all(*pools[i].states);
-    assign(pools[i].roll, pool.at("roll"));
-    const Value* planned = pool.find("planned");
-    if (planned == nullptr) continue;
-    if (pool.at("cast") != Value(cast_of(*pools[i].population)) ||
-        planned->items().size() != pools[i].founders) {
-      throw Error(fmt::format("the saved state has other components `{}`", pools[i].population->name),
-                  "their number, ids and order must stay as they were");
-    }
-    take_new_parameters(pools[i], *planned);
-  }
-  for (std::size_t i = 0; i < channels.size(); ++i) {
-    const Value& from = saved.at("channels").items()[i];
-    Channel& channel = channels[i];
-    assign(channel.graph, from.at("graph"));
-    assign(channel.delays, from.at("delays"));
-    assign(channel.mail, from.at("mail"));
-    assign(channel.free_payloads, from.at("free"));
-    if (channel.payloads) channel.payloads->restore(from.at("payloads"));
-    if (!channel.ends) continue;
-    channel.ends->restore(from.at("ends"));
-    channel.shown_ends->copy_all(*channel.ends);
-  }
-  timers = {};
-  restless.clear();
-  for (Slot slot = 0; slot < identities.size(); ++slot) set_timer(slot, identities[slot].wake);
 }
 
 }  // namespace simweft::network

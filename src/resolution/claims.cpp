@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "simweft/core/codec.hpp"
+#include "simweft/core/saved.hpp"
 
 namespace simweft::resolution {
 
@@ -129,6 +130,17 @@ Value Claims::save() const { return to_value(leaves_); }
 
 void Claims::restore(const Value& state) {
   assign(leaves_, state);
+  const Hierarchy& hierarchy = plan_.hierarchy;
+  const auto is_possible = [&](const Hold& hold) {
+    return hold.trigger < plan_.triggers.size() && std::max(hold.watched, hold.scope) < hierarchy.size() &&
+           hold.wish.level.value_or(0) < hierarchy.levels() && hold.wish.period.value_or(never) >= Duration{};
+  };
+  const auto fits = [&](const Leaf& leaf) {
+    return leaf.level < hierarchy.levels() && leaf.period >= Duration{} &&
+           std::ranges::all_of(leaf.holds, is_possible);
+  };
+  check_saved(leaves_.size() == hierarchy.size() && std::ranges::all_of(leaves_, fits),
+              "the resolutions that are wanted");
   count_all();
 }
 

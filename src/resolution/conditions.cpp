@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "simweft/core/codec.hpp"
+#include "simweft/core/saved.hpp"
 
 namespace simweft::resolution {
 
@@ -156,6 +157,8 @@ Value Condition::save() const { return to_value(state_); }
 
 void Condition::restore(const Value& state) {
   assign(state_, state);
+  const std::size_t size = plan_.hierarchy.size();
+  check_saved(state_.met.size() <= size && state_.endings.is_sound(size), "the condition " + trigger_.name);
   // Before the first step the grids are empty, and that step has yet to notice everything.
   if (!trigger_.near || state_.met.empty()) return;
   for (const Entity root : plan_.hierarchy.roots()) notice(root);

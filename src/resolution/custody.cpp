@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "simweft/core/codec.hpp"
+#include "simweft/core/saved.hpp"
 
 namespace simweft::resolution {
 
@@ -120,6 +121,15 @@ bool Custody::tell(Entity entity, Action action) {
 }
 
 Value Custody::save() const { return to_value(seats_); }
-void Custody::restore(const Value& state) { assign(seats_, state); }
+
+void Custody::restore(const Value& state) {
+  assign(seats_, state);
+  const auto fits = [&](const Seat& seat) {
+    return seat.level < plan_.hierarchy.levels() && seat.period >= Duration{} &&
+           (seat.owner == Owners::nobody || seat.owner < plan_.owners.all.size());
+  };
+  check_saved(seats_.size() == plan_.hierarchy.size() && std::ranges::all_of(seats_, fits),
+              "the entities' owners");
+}
 
 }  // namespace simweft::resolution

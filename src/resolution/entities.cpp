@@ -5,6 +5,7 @@
 #include "feeds.hpp"
 #include "simweft/bus/monitor.hpp"
 #include "simweft/core/encoding.hpp"
+#include "simweft/core/saved.hpp"
 #include "switchboard.hpp"
 
 namespace simweft::resolution {
@@ -144,7 +145,11 @@ class Entities final : public Simulator {
       throw Error("the saved state is of a hierarchy with other entities or subscribers");
     }
     Hierarchy& hierarchy = world_.plan.hierarchy;
-    for (const auto& [id, parent] : saved.registered) hierarchy.add(id, parent, hierarchy.levels() - 1);
+    for (const auto& [id, parent] : saved.registered) {
+      check_saved(parent < listed_ && !hierarchy.is_leaf(parent) && hierarchy.find(id.text()) == no_entity,
+                  "the entities that were registered");
+      hierarchy.add(id, parent, hierarchy.levels() - 1);
+    }
     grow_selections();
     world_.states.restore(saved.states);
     world_.claims.restore(saved.claims);
@@ -152,7 +157,11 @@ class Entities final : public Simulator {
     switchboard_.restore(saved.switchboard);
     router_.restore(saved.router);
     for (std::size_t i = 0; i < feeds_.size(); ++i) feeds_[i].restore(saved.feeds[i]);
-    for (const auto& [port, value] : saved.outbox) world_.send(port, value);
+    for (const auto& [port, value] : saved.outbox) {
+      const std::vector<Port>& ports = layout_.ports.outputs;
+      check_saved(port < ports.size() && has_shape(value, ports[port].type), "the hierarchy's outputs");
+      world_.send(port, value);
+    }
     return next_ = saved.next;
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "shares.hpp"
+#include "simweft/core/saved.hpp"
 
 namespace simweft::resolution {
 
@@ -42,7 +43,20 @@ void Feed::flush(Time now) {
 }
 
 Value Feed::save() const { return to_value(state_); }
-void Feed::restore(const Value& state) { assign(state_, state); }
+
+void Feed::restore(const Value& state) {
+  assign(state_, state);
+  check_saved(state_.due.is_sound(world_.plan.hierarchy.size()), "the updates that are due");
+}
+
+void Router::restore(const Value& state) {
+  assign(waiting_, state);
+  for (const auto& [name, interaction] : waiting_) {
+    const auto formal = world_.plan.classes.find(name);
+    check_saved(formal != nullptr && formal->target && has_shape(interaction, formal::update_type(*formal)),
+                "the interactions that wait for an owner");
+  }
+}
 
 void Router::accept(const formal::Class& formal, const Value& interaction) {
   world_.entity(interaction.fields()[*formal.target].value);

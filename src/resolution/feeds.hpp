@@ -47,7 +47,7 @@ class Router {
   void route(bool seats_changed);
 
   Value save() const { return to_value(waiting_); }
-  void restore(const Value& state) { assign(waiting_, state); }
+  void restore(const Value& state);
 
  private:
   struct Piece {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "simweft/core/codec.hpp"
+#include "simweft/core/saved.hpp"
 
 namespace simweft::resolution {
 
@@ -195,8 +196,28 @@ std::span<const double> States::tally_block(Entity whole, std::vector<Tier>& tie
 
 Value States::save() const { return to_value(state_); }
 
+bool States::is_sound(Entity entity) const {
+  const std::uint8_t marks = state_.marks[entity];
+  if (hierarchy_.is_leaf(entity)) return marks == 0 && state_.leaves[entity] <= 1;
+  std::size_t leaves = 0;
+  std::size_t parts = 0;
+  for (const Entity part : hierarchy_.parts(entity)) {
+    leaves += state_.leaves[part];
+    parts += is_removed(part) ? 0 : 1;
+  }
+  const std::size_t width = rules_.attributes();
+  const std::size_t remembered = state_.memories[entity].size();
+  return leaves == state_.leaves[entity] && (parts > 0 || marks == 0) &&
+         ((marks & (leads | unspread)) == 0 || remembered == width || remembered == (1 + parts) * width);
+}
+
 void States::restore(const Value& state) {
   assign(state_, state);
+  const std::size_t size = hierarchy_.size();
+  bool fits = state_.values.size() == size * rules_.attributes() && state_.marks.size() == size &&
+              state_.leaves.size() == size && state_.memories.size() == size;
+  for (Entity entity = 0; fits && entity < size; ++entity) fits = is_sound(entity);
+  check_saved(fits, "the entities' states");
   blocks_.clear();
   leaders_ = std::ranges::count_if(state_.marks, [](std::uint8_t marks) { return (marks & leads) != 0; });
 }

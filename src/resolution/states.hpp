@@ -79,6 +79,9 @@ class States {
     return {state_.values.data() + entity * rules_.attributes(), rules_.attributes()};
   }
 
+  /// Whether what was read back for the entity agrees with its parts.
+  bool is_sound(Entity entity) const;
+
   enum class Purpose : std::uint8_t { read, write };
   void bring_down(Entity whole, Purpose purpose);
   void spread(Entity whole);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "simweft/core/saved.hpp"
+
 namespace simweft::resolution {
 
 using formal::Cause;
@@ -126,6 +128,7 @@ void Switchboard::restore(const Value& state) {
     throw Error("the saved state is of a hierarchy with other switches");
   const Value* part = state.items().data();
   assign(schedule_, *part++);
+  check_saved(schedule_.is_sound(world_.plan.triggers.size()), "the switches that are to come");
   for (auto& [trigger, condition] : conditions_) condition.restore(*part++);
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "simweft/core/codec.hpp"
+#include "simweft/core/saved.hpp"
 
 namespace simweft::results {
 
@@ -118,6 +119,12 @@ Value Gauge::save() const { return to_value(series_); }
 
 void Gauge::restore(const Value& state) {
   assign(series_, state);
+  const auto suits = [&](const Series& series) {
+    return std::ranges::all_of(series.tallies,
+                               [&](const Tally& tally) { return tally.suits(spec_->statistic); });
+  };
+  check_saved((grouping_.by_component || series_.size() == 1) && std::ranges::all_of(series_, suits),
+              fmt::format("the measure `{}`", spec_->name));
   period_end_ = {};
   positions_.clear();
   for (std::size_t i = 0; i < series_.size(); ++i) positions_[series_[i].name] = i;

@@ -70,6 +70,12 @@ void Tally::hold(double value, bool meets, Duration span) {
   accumulate(value * span.seconds());
 }
 
+bool Tally::suits(Statistic statistic) const {
+  if (covered && !holds_values(statistic)) return false;
+  if (statistic == Statistic::std) return moments.count() == count;
+  return (statistic != Statistic::median && statistic != Statistic::quantile) || all.size() == count;
+}
+
 std::optional<double> Tally::result(Statistic statistic, double share) const {
   const double sum = total + lost;
   const auto number = static_cast<double>(count);

@@ -51,6 +51,8 @@ struct Tally {
   void hold(double value, bool meets, Duration span);
   /// `share` is a quantile's. Times are in seconds. The result may not be finite.
   std::optional<double> result(Statistic statistic, double share) const;
+  /// Whether one that was read back holds what result() needs for that statistic.
+  bool suits(Statistic statistic) const;
 
  private:
   void accumulate(double value);

@@ -229,5 +229,33 @@ TEST(Fuzz, Checkpoints) {
   });
 }
 
+TEST(Fuzz, SavedStates) {
+  const Scratch scratch;
+  const ScenarioFile file(source_dir() / "tests/reliability/saved/scenario.toml");
+  Monitor monitor;
+  const Scenario scenario(file, {}, monitor);
+  const std::string digest = simweft::Run(scenario, monitor).execute().result.outcome.digest;
+  RunOptions saving;
+  saving.steering.checkpoint = scratch.path() + "/c";
+  simweft::Run(Scenario(file, std::vector{parse_override("run.until=5 s")}, monitor), monitor, saving)
+      .execute();
+  const auto run_on = [&](const Value& checkpoint) {
+    RunOptions options;
+    options.steering.resume = std::make_shared<const Checkpoint>(from_value<Checkpoint>(checkpoint));
+    return simweft::Run(scenario, monitor, options).execute().result.outcome;
+  };
+  const Value whole = to_value(read_checkpoint(saving.steering.checkpoint));
+  ASSERT_EQ(run_on(whole).digest, digest);
+  // Only a model knows what its own fields may hold.
+  const auto is_a_models_own = [](const std::string& path) {
+    if (std::getenv("NOKERNEL"))
+      for (const char* key : {"state.models", "[].models[].part", "state[].models", ".free_slots", ".next_id",
+                              "state.links", "state[].links"})
+        if (path.find(key) != std::string::npos && path.find(".flow") == std::string::npos) return true;
+    return path.find(".models[].state") != std::string::npos && path.find(".flow") == std::string::npos;
+  };
+  fuzz_value(whole, 1000, is_a_models_own, run_on);
+}
+
 }  // namespace
 }  // namespace simweft::test

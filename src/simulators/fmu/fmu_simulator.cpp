@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "simweft/core/codec.hpp"
+#include "simweft/core/saved.hpp"
 #include "stepper.hpp"
 
 namespace simweft::fmu {
@@ -144,6 +145,7 @@ class FmuSimulator final : public Simulator {
     // Not every FMU's state includes its mode, so it is first led to the one in which it was saved.
     start();
     const auto saved = from_value<Course>(state.at("course"));
+    check_saved(saved.inputs.size() == course_.inputs.size(), "the FMU's inputs");
     if (course_.in_event && !saved.in_event) settle(rounds_at_once);
     course_ = saved;
     if (!state.at("fmu").is_none()) stepper_->restore(state.at("fmu"));

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "simweft/continuous/solver.hpp"
+#include "simweft/core/saved.hpp"
 #include "stepper.hpp"
 
 namespace simweft::fmu {
@@ -56,6 +57,7 @@ class ModelExchange final : public Stepper, continuous::System {
   }
 
   Stop advance(double, double to, double) override {
+    check_saved(course_.solver.has_value(), "the solver");
     continuous::Solver& solver = *course_.solver;
     if (course_.tape_is_full()) restart(solver.stop());
     const Time limit = nearest_time(to);

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "equations.hpp"
 #include "simweft/continuous/flow.hpp"
+#include "simweft/core/saved.hpp"
 #include "simweft/devs/open_model.hpp"
 
 namespace simweft::ode {
@@ -59,7 +61,13 @@ class EquationModel final : public OpenModel, private continuous::Dynamics {
     }
     for (std::size_t i = 0; i < kept.size(); ++i) values_[variables[i]] = kept[i].number();
     assign(sent_, state.at("sent"));
-    assign(flow_, state.at("flow"));
+    auto flow = from_value<continuous::Flow>(state.at("flow"));
+    const auto is_event = [&](std::uint32_t event) { return event < sent_.size(); };
+    check_saved(flow.solver.is_sized_like(flow_.solver) && flow.kinks == flow_.kinks &&
+                    flow.period > Duration{} && std::ranges::all_of(flow.due, is_event) &&
+                    std::ranges::all_of(flow.fired, is_event),
+                "the equations");
+    flow_ = std::move(flow);
   }
 
  private:

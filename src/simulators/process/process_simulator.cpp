@@ -9,6 +9,7 @@
 #include "simweft/bus/monitor.hpp"
 #include "simweft/core/encoding.hpp"
 #include "simweft/core/json.hpp"
+#include "simweft/core/saved.hpp"
 
 namespace simweft::process {
 namespace {
@@ -115,7 +116,12 @@ class ProcessSimulator final : public Simulator {
     next_ = saved_tag(state.at("next"));
     held_.clear();
     for (const Value& pair : state.at("held").items()) {
-      held_.push_back({static_cast<std::uint32_t>(pair.items()[0].integer()), pair.items()[1]});
+      const std::span<const Value> parts = pair.items();
+      const std::vector<Port>& outputs = ports().outputs;
+      check_saved(parts.size() == 2 && parts[0].unsigned_integer() < outputs.size() &&
+                      has_shape(parts[1], outputs[parts[0].unsigned_integer()].type),
+                  "the program's outputs");
+      held_.push_back({static_cast<std::uint32_t>(parts[0].integer()), parts[1]});
     }
     begin("restore");
     add("t", now_.time.ns());
@@ -126,6 +132,7 @@ class ProcessSimulator final : public Simulator {
 
  private:
   static Tag saved_tag(const Value& pair) {
+    check_saved(pair.items().size() == 2, "the program's time");
     return {pair.items()[0].duration(), pair.items()[1].unsigned_integer()};
   }
 

@@ -29,6 +29,10 @@ class Pacer {
   /// Takes out the items that are due by `now`, and returns them in rising order.
   std::vector<std::uint32_t> take(Time now);
 
+  bool has(std::uint32_t item) const { return item < due_.size() && due_[item] != never; }
+  /// Whether one that was read back holds together, and has only items below `count`.
+  bool is_sound(std::size_t count) const;
+
  private:
   std::vector<Time> due_;
   /// May also hold an item under a time that is no longer its own.

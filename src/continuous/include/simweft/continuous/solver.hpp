@@ -57,6 +57,8 @@ class Solver {
 
   Value save() const;
   void load(const Value& saved);
+  /// Whether both have as many states and guards.
+  bool is_sized_like(const Solver& other) const;
 
  private:
   class Impl;

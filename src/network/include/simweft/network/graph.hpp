@@ -60,6 +60,9 @@ class Graph {
   /// By number. A removed link holds no_slot.
   std::span<const Pair> links() const { return links_; }
 
+  /// Whether a graph that was read back holds together, with that many slots.
+  bool is_sound(std::size_t slots) const;
+
  private:
   struct Row {
     std::uint32_t first = 0;
