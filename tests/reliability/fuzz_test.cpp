@@ -246,15 +246,16 @@ TEST(Fuzz, SavedStates) {
   };
   const Value whole = to_value(read_checkpoint(saving.steering.checkpoint));
   ASSERT_EQ(run_on(whole).digest, digest);
-  // Only a model knows what its own fields may hold.
-  const auto is_a_models_own = [](const std::string& path) {
-    if (std::getenv("NOKERNEL"))
-      for (const char* key : {"state.models", "[].models[].part", "state[].models", ".free_slots", ".next_id",
-                              "state.links", "state[].links"})
-        if (path.find(key) != std::string::npos && path.find(".flow") == std::string::npos) return true;
-    return path.find(".models[].state") != std::string::npos && path.find(".flow") == std::string::npos;
+  const auto is_spared = [](const std::string& path) {
+    const auto has = [&](const char* part) { return path.find(part) != std::string::npos; };
+    // Steps of nanoseconds are well formed, and only take long.
+    if (has(".flow")) return has(".period") || has(".options.");
+    // Only a model knows what its own fields may hold.
+    if (has(".models[].state")) return true;
+    // The DEVS kernel takes its parts and links as they come.
+    return !has(".world") && (has(".models") || has(".links") || has(".free_slots") || has(".next_id"));
   };
-  fuzz_value(whole, 1000, is_a_models_own, run_on);
+  fuzz_value(whole, 1000, is_spared, run_on);
 }
 
 }  // namespace

@@ -38,3 +38,12 @@ def test_a_changed_file_is_named(simweft, market):
     assert "routes.csv" not in simweft(*market).stderr
     simweft.write("routes.csv", (simweft.folder / "routes.csv").read_text() + "farm1,shop4\n")
     assert "routes.csv" in simweft(*market).stderr
+
+
+def test_equations_take_a_new_sample_period(simweft):
+    tank = 'kind = "ode"\nsample = "1 s"\nstates.level = { start = 1, rate = "-level" }'
+    text = f'format = 1\nrun.until = "9 s"\nmeasures.n.count = "tank.level"\n[simulators.tank]\n{tank}'
+    run = ["run", simweft.write("s.toml", text)]
+    simweft(*run, "--until", "2 s", "--checkpoint", "c")
+    # At 0, 1 and 2 s; at 3 s, as was scheduled; and at 6 and 9 s.
+    assert simweft.json(*run, "--resume", "c", "--set", "simulators.tank.sample=3 s")["measures"] == {"n": 6}

@@ -64,10 +64,10 @@ class EquationModel final : public OpenModel, private continuous::Dynamics {
     auto flow = from_value<continuous::Flow>(state.at("flow"));
     const auto is_event = [&](std::uint32_t event) { return event < sent_.size(); };
     check_saved(flow.solver.is_sized_like(flow_.solver) && flow.kinks == flow_.kinks &&
-                    flow.period > Duration{} && std::ranges::all_of(flow.due, is_event) &&
-                    std::ranges::all_of(flow.fired, is_event),
+                    std::ranges::all_of(flow.due, is_event) && std::ranges::all_of(flow.fired, is_event),
                 "the equations");
     flow_ = std::move(flow);
+    flow_.period = equations_.sample;
   }
 
  private:
