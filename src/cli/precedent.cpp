@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "console.hpp"
 #include "simweft/steering/checkpoint.hpp"
 
 namespace simweft::cli {
@@ -20,7 +19,7 @@ bool has_changed(const InputHash& file, std::span<const InputHash> earlier) {
 
 }  // namespace
 
-Precedent::Precedent(const Arguments& arguments, const Steering& steering, const Provenance& present)
+Precedent::Precedent(const Arguments& arguments, const Steering& steering)
     : replayed_(arguments.has("--replay")) {
   if (replayed_) {
     const ResultsReader reader(arguments.text("--replay").value_or(""));
@@ -31,20 +30,23 @@ Precedent::Precedent(const Arguments& arguments, const Steering& steering, const
     Problems().attempt({}, [&] { earlier_ = ResultsReader(rows.results).run(rows.run); });
     if (earlier_ && earlier_->created != rows.created) earlier_.reset();
   }
-  if (!earlier_) return;
-  for (const InputHash& file : present.inputs) {
-    if (has_changed(file, earlier_->info.provenance->inputs))
-      print_error(
-          fmt::format("warning: {} differs from the file that run {} read", file.path, earlier_->run));
-  }
 }
 
-void Precedent::compare(const Outcome& outcome) const {
+std::vector<std::string> Precedent::warnings(const Provenance& present) const {
+  std::vector<std::string> found;
+  for (const InputHash& file : present.inputs) {
+    if (earlier_ && has_changed(file, earlier_->info.provenance->inputs))
+      found.push_back(fmt::format("{} differs from the file that run {} read", file.path, earlier_->run));
+  }
+  return found;
+}
+
+std::optional<std::string> Precedent::verdict(const Outcome& outcome) const {
   if (!replayed_ || !earlier_ || earlier_->status != Status::finished || outcome.status != Status::finished)
-    return;
-  print_error(outcome.digest == earlier_->digest
-                  ? fmt::format("the replay has the digest of run {}", earlier_->run)
-                  : fmt::format("the replay differs from run {}; `simweft diff` says why", earlier_->run));
+    return std::nullopt;
+  return outcome.digest == earlier_->digest
+             ? fmt::format("the replay has the digest of run {}", earlier_->run)
+             : fmt::format("the replay differs from run {}; `simweft diff` says why", earlier_->run);
 }
 
 }  // namespace simweft::cli

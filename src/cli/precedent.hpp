@@ -11,11 +11,12 @@ namespace simweft::cli {
 /// The stored run that this one replays or continues, if there is one.
 class Precedent {
  public:
-  /// Warns of each file of `present` that has changed since that run.
-  Precedent(const Arguments& arguments, const Steering& steering, const Provenance& present);
+  Precedent(const Arguments& arguments, const Steering& steering);
 
-  /// Says whether a finished replay has the digest of its original.
-  void compare(const Outcome& outcome) const;
+  /// One for each file of `present` that has changed since that run.
+  std::vector<std::string> warnings(const Provenance& present) const;
+  /// For a finished replay: whether it has the digest of its original, in words.
+  std::optional<std::string> verdict(const Outcome& outcome) const;
 
  private:
   std::optional<StoredRun> earlier_;

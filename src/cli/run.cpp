@@ -120,7 +120,9 @@ Run::Stored make_run(const Arguments& arguments) {
   Monitor monitor(print_log, catch_signals());
   RunOptions options = run_options(arguments);
   const Scenario scenario = load_scenario(arguments, monitor, read_steering(arguments, options));
-  const Precedent precedent(arguments, options.steering, scenario.provenance());
+  const Precedent precedent(arguments, options.steering);
+  for (const std::string& warning : precedent.warnings(scenario.provenance()))
+    print_error("warning: " + warning);
   Helm helm;
   std::optional<HelmServer> server;
   if (options.ranks == nullptr && !options.rti) let_hosts_attach(helm, server, options.steering);
@@ -133,7 +135,7 @@ Run::Stored make_run(const Arguments& arguments) {
     return {.result = run.execute().result};
   }
   Run::Stored stored = run.execute(writer.emplace(results_path(arguments), &monitor));
-  precedent.compare(stored.result.outcome);
+  if (const auto verdict = precedent.verdict(stored.result.outcome)) print_error(*verdict);
   return stored;
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "simweft/core/json.hpp"
 
 namespace simweft {
@@ -21,6 +23,26 @@ Value component_states(const Value& saved) {
       states.push_back({name.text(), model.at("state")});
   }
   return Value::record(std::move(states));
+}
+
+/// Bytes whose field has its name in round brackets serve only to restore a state, as the pickle of a Python
+/// model does.
+bool is_for_restoring(const Field& field) {
+  return field.value.kind() == Kind::bytes && field.name.starts_with('(') && field.name.ends_with(')');
+}
+
+Value readable_part(const Value& state) {
+  if (state.kind() == Kind::list) {
+    std::vector<Value> items(state.items().size());
+    std::ranges::transform(state.items(), items.begin(), readable_part);
+    return Value::list(std::move(items));
+  }
+  if (state.kind() != Kind::record) return state;
+  std::vector<Field> fields;
+  for (const Field& field : state.fields()) {
+    if (!is_for_restoring(field)) fields.push_back({field.name, readable_part(field.value)});
+  }
+  return Value::record(std::move(fields));
 }
 
 }  // namespace
@@ -63,7 +85,7 @@ void DebugTrace::dropped(Tag tag, Endpoint from, const Value& value) {
 }
 
 void DebugTrace::stepped(Tag tag, std::uint32_t simulator, const Value& state) {
-  keep({tag, "state", scheme_.participants()[simulator].name, state});
+  keep({tag, "state", scheme_.participants()[simulator].name, readable_part(state)});
 }
 
 }  // namespace simweft
