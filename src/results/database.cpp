@@ -103,7 +103,9 @@ void Database::prepare_to_write() {
   if (sqlite3_db_readonly(connection_.get(), "main") != 0) {
     throw Error("the results file is read-only", "name another file");
   }
-  execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16384; PRAGMA page_size = 8192");
+  // The cache's KiB become a count of pages at once, so the size of a page comes first. Rows are only
+  // appended, so a larger cache would fill with pages that nobody reads again.
+  execute("PRAGMA synchronous = NORMAL; PRAGMA page_size = 8192; PRAGMA cache_size = -4096");
   // SQLite does not wait for this lock by itself.
   int code = SQLITE_BUSY;
   for (int attempt = 0; code == SQLITE_BUSY && (attempt == 0 || keep_waiting(attempt)); ++attempt) {
