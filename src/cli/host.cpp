@@ -54,14 +54,15 @@ bool relay(const RemoteHelm& helm, const std::string& command, bool as_json) {
   return !refused;
 }
 
-/// The next line of standard input. It stops reading at a length that the run would refuse anyway.
+/// The next line of standard input.
 std::optional<std::string> read_command() {
-  constexpr std::size_t longest = 2 << 20;
   constexpr std::string_view byte_order_mark = "\ufeff";
   std::string line;
   int next = 0;
-  while (line.size() < longest && (next = std::getchar()) != EOF && next != '\n' && next != '\r')
+  while ((next = std::getchar()) != EOF && next != '\n' && next != '\r') {
     line += static_cast<char>(next);
+    check_command_size(line);
+  }
   if (line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
   return next == EOF && line.empty() ? std::nullopt : std::optional(line);
 }

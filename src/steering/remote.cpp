@@ -12,6 +12,7 @@
 #include <optional>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "simweft/core/error.hpp"
 #include "simweft/core/json.hpp"
@@ -20,8 +21,9 @@ namespace simweft {
 namespace {
 
 // A request is a line of text, and its answer a line of JSON.
-constexpr std::size_t max_request_bytes = 1 << 20;
 constexpr std::size_t max_hosts = 64;
+constexpr std::size_t max_command_bytes = 1 << 20;
+constexpr const char* too_long = "a command has at most 1 MiB";
 
 std::string socket_prefix() { return fmt::format("simweft/{}/", ::geteuid()); }
 
@@ -53,7 +55,8 @@ bool send_line(int socket, std::string line) {
   return true;
 }
 
-/// `pending` keeps what has come after the line. Gives nothing at the end, or for a line that is too long.
+/// `pending` keeps what has come after the line. Gives nothing at the end, and stops early in a line that is
+/// longer than `longest`.
 std::optional<std::string> receive_line(int socket, std::string& pending, std::size_t longest) {
   for (std::size_t searched = 0;;) {
     if (const std::size_t end = pending.find('\n', searched); end != std::string::npos) {
@@ -62,14 +65,24 @@ std::optional<std::string> receive_line(int socket, std::string& pending, std::s
       return line;
     }
     searched = pending.size();
+    if (searched > longest) return std::exchange(pending, {});
     std::array<char, 4096> buffer{};
     const ssize_t count = ::recv(socket, buffer.data(), buffer.size(), 0);
-    if (count == 0 || (count < 0 && errno != EINTR) || searched > longest) return std::nullopt;
+    if (count == 0 || (count < 0 && errno != EINTR)) return std::nullopt;
     pending.append(buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
   }
 }
 
+/// The last answer that a host gets.
+void turn_away(int socket, const std::string& why) {
+  send_line(socket, to_json(Value::record({{"text", why}, {"error", why}})));
+}
+
 }  // namespace
+
+void check_command_size(const std::string& command) {
+  if (command.size() > max_command_bytes) throw InputError(Problem{{}, too_long});
+}
 
 class HelmServer::Impl {
  public:
@@ -113,7 +126,8 @@ class HelmServer::Impl {
       if (connection < 0) continue;
       hosts.remove_if([](const Host& host) { return host.gone.load(); });
       Host& host = hosts.emplace_back(connection);
-      if (!has_own_user(connection) || hosts.size() > max_hosts) {
+      if (const bool known = has_own_user(connection); !known || hosts.size() > max_hosts) {
+        if (known) turn_away(connection, fmt::format("the run has its limit of {} hosts already", max_hosts));
         hosts.pop_back();
         continue;
       }
@@ -126,11 +140,16 @@ class HelmServer::Impl {
 
   void serve(Host& host) {
     std::string pending;
-    while (const auto line = receive_line(host.socket, pending, max_request_bytes)) {
+    while (const auto line = receive_line(host.socket, pending, max_command_bytes)) {
+      if (line->size() > max_command_bytes) {
+        turn_away(host.socket, too_long);
+        break;
+      }
       if (!send_line(host.socket, to_json(helm_.ask(*line)))) break;
     }
-    ::shutdown(host.socket, SHUT_RDWR);
+    // Its place is free by the time that it sees the end.
     host.gone = true;
+    ::shutdown(host.socket, SHUT_RDWR);
   }
 
   Helm& helm_;
@@ -161,11 +180,13 @@ RemoteHelm::RemoteHelm(int process) : socket_(open_socket(process, ::connect)) {
 RemoteHelm::~RemoteHelm() { ::close(socket_); }
 
 Value RemoteHelm::ask(const std::string& command) const {
-  if (command.size() > max_request_bytes) throw Error("a command has at most 1 MiB");
+  check_command_size(command);
   std::string line = command;
   std::ranges::replace(line, '\n', ' ');
   std::string pending;
-  const auto answer = send_line(socket_, line) ? receive_line(socket_, pending, SIZE_MAX) : std::nullopt;
+  // A run that has hung up may have said why.
+  if (!send_line(socket_, line)) ::shutdown(socket_, SHUT_WR);
+  const auto answer = receive_line(socket_, pending, SIZE_MAX);
   if (!answer) throw Error("the run has ended");
   return parse_json(*answer);
 }

@@ -5,8 +5,9 @@ import os
 import shutil
 import signal
 import socket
+import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
@@ -155,6 +156,48 @@ def test_another_user_cannot_attach(simweft, shop):
             finally:
                 os.seteuid(0)
             assert connection.recv(1) == b""
+        assert ask("status")[0]["state"] == "paused"
+
+
+def attached(process):
+    connection = socket.socket(socket.AF_UNIX)
+    connection.connect(f"\0simweft/{os.geteuid()}/{process.pid}")
+    return connection
+
+
+def answer_to(connection, command):
+    connection.sendall(command + b"\n")
+    with connection.makefile() as answers:
+        return json.loads(answers.readline())
+
+
+def test_a_host_past_the_limit_is_told_why(simweft, shop):
+    with running(simweft, "--paused") as (ask, process), ExitStack() as hosts:
+        ask("status")
+        for _ in range(64):
+            last = hosts.enter_context(attached(process))
+            assert answer_to(last, b"status")["state"] == "paused"
+        assert "limit of 64 hosts" in ask("status", status=2)[0]["error"]
+        # The run hangs up once it has seen this host leave.
+        last.shutdown(socket.SHUT_WR)
+        assert last.recv(1) == b""
+        assert ask("resume", "wait")[1]["digest"] == shop()["digest"]
+
+
+def test_a_command_past_the_limit_is_refused(simweft, shop):
+    longest = "status".ljust(2**20)
+    with running(simweft, "--paused") as (ask, process):
+
+        def script(text):
+            host = [simweft.path, "host", str(process.pid)]
+            return subprocess.run(host, input=text, capture_output=True, text=True, timeout=TIMEOUT_S)
+
+        assert script(longest).stdout.startswith("paused")
+        for text in (longest + " ", "#" * 2**21 + "stop"):
+            refused = script(text)
+            assert (refused.returncode, refused.stderr) == (2, "a command has at most 1 MiB\n")
+        with attached(process) as connection:
+            assert "at most 1 MiB" in answer_to(connection, longest.encode() + b" ")["error"]
         assert ask("status")[0]["state"] == "paused"
 
 

@@ -8,6 +8,9 @@
 
 namespace simweft {
 
+/// Throws an InputError for a host's command that is longer than the limit.
+void check_command_size(const std::string& command);
+
 /// Lets other processes of the same user on this machine reach a helm, for as long as it lives. It listens on
 /// a Unix socket without a file, and both ends check the other's user.
 class HelmServer {
