@@ -20,7 +20,8 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS binding/*.cpp)
 # A run's options are read by the command line's own code.
 set(cli ${CMAKE_CURRENT_SOURCE_DIR}/../src/cli)
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${sources} ${cli}/command.cpp ${cli}/steering_flags.cpp)
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${sources}
+                    ${cli}/command.cpp ${cli}/precedent.cpp ${cli}/steering_flags.cpp)
 target_include_directories(_core PRIVATE ${cli})
 target_link_libraries(_core PRIVATE Simweft::simweft fmt::fmt)
 set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 INSTALL_RPATH $ORIGIN/lib)

@@ -1,5 +1,6 @@
 // One command on one scenario. It runs without the GIL, and another thread may stop it.
 
+#include "precedent.hpp"
 #include "python.hpp"
 #include "simweft/bus/blueprint.hpp"
 #include "simweft/results/writer.hpp"
@@ -28,6 +29,12 @@ class Job {
     return settings.value();
   }
 
+  Value warnings() const {
+    std::vector<Value> texts;
+    for (const Problem& warning : file().warnings(overrides())) texts.emplace_back(to_string(warning));
+    return Value::list(std::move(texts));
+  }
+
   Value check() const {
     study::check(file(), overrides(), analysis_options());
     return {};
@@ -42,6 +49,7 @@ class Job {
         .debug = cli::debug_window(flags),
         .checks_outside = true};
     const Scenario scenario(file(), overrides(cli::read_steering(flags, options)), monitor);
+    const auto changed = cli::Precedent(flags, options.steering).warnings(scenario.provenance());
     Helm helm;
     std::optional<HelmServer> server;
     if (request_.at("hosts").boolean()) {
@@ -53,7 +61,9 @@ class Job {
     Run run(scenario, monitor, options);
     const Run::Stored stored = run.execute(writer.emplace(request_.at("results").text(), &monitor));
     const std::optional<RunError>& failure = stored.result.outcome.failure;
-    return Value::record({{"run", stored.run}, {"error", failure ? failure->what() : Value()}});
+    return Value::record({{"run", stored.run},
+                          {"error", failure ? failure->what() : Value()},
+                          {"warnings", Value::list({changed.begin(), changed.end()})}});
   }
 
   Value study() const { return answer(study::run_study(file(), overrides(), analysis_options())); }
@@ -140,6 +150,7 @@ void bind_jobs(nb::module_& module) {
       .def("stop", &Job::stop)
       .def("read", without_gil<&Job::read>)
       .def("settings", without_gil<&Job::settings>)
+      .def("warnings", without_gil<&Job::warnings>)
       .def("check", without_gil<&Job::check>)
       .def("run", without_gil<&Job::run>)
       .def("study", without_gil<&Job::study>)

@@ -7,7 +7,7 @@
 from ._component import Component, Links
 from ._core import Neighbour, Peer, Random
 from ._core import version as __version__
-from ._errors import Error, InputError, ParameterError, Problem, RunError
+from ._errors import Error, InputError, ParameterError, Problem, RunError, ScenarioWarning
 from ._model import Input, Model, Output
 from ._program import EXAMPLES, PREFIX, describe
 from ._results import Diff, Results, Run, diff
@@ -38,6 +38,7 @@ __all__ = [
     "Run",
     "RunError",
     "Scenario",
+    "ScenarioWarning",
     "Solution",
     "Study",
     "__version__",

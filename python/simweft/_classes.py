@@ -3,7 +3,6 @@
 import copy
 import dataclasses
 import inspect
-import pickle
 import sys
 import threading
 import types
@@ -15,13 +14,11 @@ from . import _core
 from ._component import Component, Links
 from ._errors import Error, ParameterError
 from ._model import Input, Model, Output, Port, declared
+from ._states import packed, unpacked
 from ._types import Fields, defaults_of, hints_of, shape_of
 
 Values = dict[str, Any]
 ModelClass = type[Model] | type[Component]
-
-#: The key of a saved state under which its attributes that are not plain are kept. No attribute has it.
-PICKLED = "(pickled)"
 
 
 class Description:
@@ -110,19 +107,10 @@ class ModelDescription(Description):
         """Parameters are left out unless it has changed them, so that it can go on with others."""
         params = self.with_defaults(given)
         state = {n: v for n, v in self.state_of(model).items() if n not in params or not same(v, params[n])}
-        if is_plain(state, set()):
-            return state
-        simple = {name: value for name, value in state.items() if is_simple(value)}
-        try:
-            return simple | {PICKLED: pickle.dumps({n: v for n, v in state.items() if n not in simple})}
-        except (pickle.PicklingError, TypeError, AttributeError) as error:
-            raise Error(
-                f"its state cannot be saved: {error}\n  hint: keep what cannot be pickled outside the model"
-            ) from None
+        return packed(state)
 
-    def load(self, model: Model, state: Values) -> None:
-        if PICKLED in state:
-            state |= pickle.loads(state.pop(PICKLED))
+    def load(self, model: Model, saved: Values) -> None:
+        state = unpacked(saved)
         for name in self.state_of(model).keys() - state.keys() - self.hints.keys():
             delattr(model, name)
         vars(model).update(state)
@@ -130,28 +118,6 @@ class ModelDescription(Description):
 
 def same(a: Any, b: Any) -> bool:
     return type(a) is type(b) and (a == b) is True
-
-
-def is_simple(value: Any) -> bool:
-    if type(value) is int:
-        return -(2**63) <= value < 2**63
-    return (
-        value is None or type(value) in (bool, float, bytes) or (type(value) is str and value.isprintable())
-    )
-
-
-def is_plain(value: Any, seen: set[int], depth: int = 0) -> bool:
-    """Whether it comes back the same from a Value: lists and dicts of simple things, none of them shared."""
-    if type(value) not in (list, dict):
-        return is_simple(value)
-    if id(value) in seen or depth > 16:
-        return False
-    seen.add(id(value))
-    if type(value) is list:
-        return all(is_plain(item, seen, depth + 1) for item in value)
-    return all(
-        type(key) is str and is_simple(key) and is_plain(item, seen, depth + 1) for key, item in value.items()
-    )
 
 
 class KindDescription:

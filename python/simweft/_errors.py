@@ -1,9 +1,15 @@
-"""The exceptions. Their text is what the command line prints."""
+"""The exceptions and warnings. Their text is what the command line prints."""
 
 import os
+import sys
 import traceback
+import warnings
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any, NamedTuple
+
+#: How the names of the files start whose frames mean nothing to a user.
+OURS = (os.path.dirname(__file__) + os.sep + "_", "<frozen importlib")
 
 
 class Problem(NamedTuple):
@@ -56,11 +62,24 @@ class ParameterError(Error):
         return f"`{self.parameter}` {self.message}"
 
 
+class ScenarioWarning(UserWarning):
+    """Input that can be run, but is unlikely to be what was meant."""
+
+    __module__ = "simweft"
+
+
+def warn(texts: Iterable[str]) -> None:
+    """Issues each at the line of the user's code that called the package."""
+    stack = traceback.walk_stack(sys._getframe())
+    ours = sum(1 for _ in takewhile(lambda entry: entry[0].f_code.co_filename.startswith(OURS), stack))
+    for text in texts:
+        warnings.warn(text, ScenarioWarning, stacklevel=ours + 1)
+
+
 def explain(error: BaseException) -> str:
     """An exception from a user's class: first what it says, then its traceback through the user's code."""
     report = traceback.TracebackException.from_exception(error)
-    ours = (os.path.dirname(__file__) + os.sep + "_", "<frozen importlib")
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(OURS)]
     headline = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
     if not report.stack and not isinstance(error, SyntaxError):
         return headline

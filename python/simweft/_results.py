@@ -252,8 +252,8 @@ class Diff:
         return self._parting("messages")
 
     @property
-    def debug(self) -> DataFrame:
-        """The same for the debug traces."""
+    def debug_events(self) -> DataFrame:
+        """The same for the events of the debug traces."""
         return self._parting("debug")
 
 

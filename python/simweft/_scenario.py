@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from . import _core
 from ._classes import ModelClass, described, source_files
-from ._errors import Error, InputError, RunError
+from ._errors import Error, InputError, RunError, warn
 from ._jobs import carry_out
 from ._program import StrPath
 from ._results import Results, Run, Store
@@ -134,6 +134,7 @@ class Scenario:
             hosts=bool(hosts or paused),
             flags={f"--{name}": str(value) for name, value in flags.items() if value is not None},
         )
+        warn(answer["warnings"])
         run = Results(store).run(answer["run"])
         if check and answer["error"]:
             raise RunError(answer["error"], run)
@@ -235,6 +236,7 @@ class Scenario:
             job = _core.Job({"results": "", "threads": 0} | request, descriptions, self.log)
         except Error as error:
             raise InputError(str(error)) from None
+        warn(carry_out(job, _core.Job.warnings))
         return carry_out(job, command, saving=saving)
 
     def _source(self, classes: dict[str, ModelClass]) -> dict[str, str]:

@@ -3,9 +3,12 @@
 import dataclasses
 import datetime
 import sys
+from collections import deque
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Annotated, Final
 
+import numpy
 import pytest
 from package import sw
 
@@ -249,3 +252,30 @@ def test_a_plugin_is_run_again_once_it_changes(tmp_path):
 def test_the_command_line_says_how_to_get_the_package(simweft, monkeypatch):
     monkeypatch.setenv("SIMWEFT_PYTHON", "false")
     assert "pip install" in simweft.refuses("describe", "--plugin", HERE / "specimens.py")
+
+
+def test_the_debug_trace_shows_what_is_pickled(monkeypatch):
+    monkeypatch.syspath_prepend(HERE)
+    from specimens import Grade, Parcel
+
+    class Yard(sw.Model):
+        def __init__(self):
+            self.queue = deque([Parcel(1, 2.5, Grade.high, [])])
+            self.seen = {"b", "a"}
+            self.by_place = {(0, 1): numpy.arange(2)}
+            self.ring = SimpleNamespace(size=2**70)
+            self.ring.next = self.ring
+            self.long = deque(range(20_000))
+
+        def time_advance(self):
+            return 1.0
+
+    events = sw.Scenario(until=1).add("yard", Yard).run(debug=(1, 1)).debug
+    (state,) = [model["state"] for model in events["value"].iloc[-1]["models"] if model["state"]]
+    assert state.pop("long") == [*range(9999), "..."]
+    assert state == {
+        "queue": [{"id": 1, "mass": 2.5, "grade": "high", "notes": [], "label": None}],
+        "seen": ["a", "b"],
+        "by_place": {"[0, 1]": [0, 1]},
+        "ring": {"size": str(2**70), "next": "..."},
+    }

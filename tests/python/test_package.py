@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import warnings
 
 import pytest
 from conftest import ROOT, TIMEOUT_S
@@ -143,6 +144,26 @@ def test_diff_finds_the_setting_and_the_first_message(desk):
     assert sw.diff(a, desk.run()).same_messages
     closer = sw.diff(desk.run(debug=found.window), desk.run({"service": "2 min"}, debug=found.window))
     assert "The debug traces part" in str(closer)
+    assert {"a", "b"} <= set(closer.debug_events["side"])
+
+
+@pytest.mark.parametrize("command", ["check", "run", "study", "solve"])
+def test_warnings_are_those_of_the_command_line(desk, simweft, command):
+    link = '{ from = "door.out", to = "desk.in" }'
+    simweft.write("desk.toml", DESK.replace(link, f"{link}, {link}"))
+    with warnings.catch_warnings(), pytest.raises(sw.ScenarioWarning) as raised:
+        warnings.simplefilter("error")
+        getattr(desk, command)()
+    assert str(raised.value) == simweft("check", "desk.toml").stderr.replace("warning: ", "").strip()
+
+
+def test_a_file_that_changed_since_the_checkpoint_is_named_at_the_callers_line(desk, simweft):
+    simweft.write("rain.csv", "t,rain\n0,1\n")
+    desk.add("sky", kind="table", file="rain.csv", time="t", time_unit="s").run(until="1 h", checkpoint="c")
+    simweft.write("rain.csv", "t,rain\n0,2\n")
+    with pytest.warns(sw.ScenarioWarning, match="rain.csv differs") as caught:
+        desk.run(resume="c")
+    assert [warning.filename for warning in caught] == [__file__]
 
 
 def test_a_run_without_an_output_leaves_no_file(desk, simweft):
