@@ -294,7 +294,37 @@ def test_an_area_in_hectares_is_not_taken_for_square_metres(simweft):
     errors = simweft("check", simweft.write("s.toml", hills(simweft, features, more=plane)), status=2).stderr
     assert "is 1 m2, but the shape covers 10000 m2" in errors
     assert areas(simweft, hills(simweft, features, ', ignore = ["area"]', plane)) == {"a": 10000}
-    assert areas(simweft, hills(simweft, features, ', columns.area = "area"', plane)) == {"a": 1}
+    assert areas(simweft, hills(simweft, features, ', units.area = "m2"', plane)) == {"a": 1}
+    assert areas(simweft, hills(simweft, features, ', units.area = "ha"', plane)) == {"a": 10000}
+
+    mapped = hills(simweft, [square("a", 0, 0, 100, SIZE=1)], ', columns.area = "SIZE"', plane)
+    assert "`SIZE` is 1 m2, but the shape covers" in simweft.refuses("check", simweft.write("s.toml", mapped))
+
+
+@pytest.mark.parametrize("file", ["hills.geojson", "hills.csv"])
+def test_a_name_that_ends_in_another_unit_needs_its_unit(simweft, file):
+    simweft.write("hills.csv", "id,AREA_HA\na,1.5\n")
+
+    def text(keys):
+        features = [square("a", 0, 0, 100, AREA_HA=1.5)]
+        return hills(simweft, features, keys, 'coordinates = "plane"').replace("hills.geojson", file)
+
+    def refusal(keys):
+        return simweft.refuses("check", simweft.write("s.toml", text(keys)))
+
+    columns = ', columns.area = "AREA_HA"'
+    assert '= "ha" }' in refusal("")
+    assert "would be read in m2, but its name says ha" in refusal(columns)
+    assert "an area" in refusal(columns + ', units.AREA_HA = "kg"')
+    assert "sets no attribute" in refusal(columns + ', units.AREA_KM = "km2"')
+    assert areas(simweft, text(columns + ', units.AREA_HA = "ha"')) == {"a": 15000}
+
+
+def test_a_unit_in_a_header_or_the_attributes_own_needs_no_entry(simweft):
+    for header, cell in [("AREA_HA (ha)", 1.5), ("AREA_M2", 15000)]:
+        simweft.write("hills.csv", f"id,{header}\na,{cell}\n")
+        text = hills(simweft, [], f', columns.area = "{header.split()[0]}"')
+        assert areas(simweft, text.replace("hills.geojson", "hills.csv")) == {"a": 15000}
 
 
 def test_a_long_history_is_thinned_unless_it_is_asked_for(simweft):

@@ -342,6 +342,7 @@ class PopulationReader {
                                   .value_or(Value())});
     }
     problems.throw_if_any();
+    for (Field& field : fields) field.value = choice.converted(field.name, field.value);
     if (area_) area_->fill_in(fields, shape_area(shape, *census_.coordinates));
     item.given = Value::record(std::move(fields));
     population_.shapes.push_back(std::move(shape));

@@ -171,27 +171,30 @@ Shape read_shape(const Value& geometry, Coordinates coordinates) {
 std::optional<AreaAttribute> AreaAttribute::of(const ColumnChoice& choice, const Type& attributes,
                                                const Value& params) {
   const Member* area = attributes.find("area");
-  if (area == nullptr || area->type.kind != Kind::real || area->type.unit.empty() || choice.names("area") ||
+  if (area == nullptr || area->type.kind != Kind::real || area->type.unit.empty() ||
       !Problems().attempt({}, [&] { unit_conversion("m2", area->type.unit); })) {
     return std::nullopt;
   }
-  return AreaAttribute{area->type.unit, params.find("area") != nullptr};
+  return AreaAttribute{area->type.unit, params.find("area") != nullptr, choice.column("area"),
+                       choice.has_unit("area")};
 }
 
 void AreaAttribute::fill_in(std::vector<Field>& given, double square_metres) const {
   if (!(square_metres > 0)) return;
   const double area = unit_conversion("m2", unit)(square_metres);
-  const auto property = std::ranges::find(given, "area", &Field::name);
-  if (property == given.end()) {
+  const auto found = std::ranges::find(given, "area", &Field::name);
+  if (found == given.end()) {
     if (!in_params) given.push_back({"area", area});
     return;
   }
   constexpr double furthest = 50;
-  const double number = property->value.is_number() ? property->value.number() : area;
-  if (number < area * furthest && number > area / furthest) return;
+  const double number = found->value.is_number() ? found->value.number() : area;
+  if (has_unit || (number < area * furthest && number > area / furthest)) return;
   throw Error(
-      fmt::format("the property `area` is {:g} {}, but the shape covers {:g} {}", number, unit, area, unit),
-      R"(ignore = ["area"] takes the shape's, and columns = { area = "area" } the property's number)");
+      fmt::format("the property `{}` is {:g} {}, but the shape covers {:g} {}", property, number, unit, area,
+                  unit),
+      fmt::format(R"(give its unit, as in units = {{ {0} = "ha" }}, or take the shape's with ignore = [{0}])",
+                  in_quotes(property)));
 }
 
 }  // namespace simweft::network

@@ -56,12 +56,15 @@ Shape read_shape(const Value& geometry, Coordinates coordinates);
 struct AreaAttribute {
   std::string unit;
   bool in_params = false;
+  /// The property that sets it, and whether `units` vouches for that.
+  std::string property;
+  bool has_unit = false;
 
-  /// Nothing unless `attributes` has one in a unit of area, for which `choice` names no property.
+  /// Nothing unless `attributes` has one in a unit of area.
   static std::optional<AreaAttribute> of(const ColumnChoice& choice, const Type& attributes,
                                          const Value& params);
   /// Adds it to what a feature's properties give. Throws an Error if they have one that is so far from the
-  /// shape's that it must be in another unit.
+  /// shape's that it must be in another unit, unless that is given.
   void fill_in(std::vector<Field>& given, double square_metres) const;
 };
 
