@@ -28,7 +28,7 @@ if(TARGET simweft-mpi)
 endif()
 if(TARGET simweft-ns3)
   list(APPEND CPACK_COMPONENTS_ALL ns3)
-  set(CPACK_DEBIAN_NS3_DESCRIPTION "The radio network on ns-3. Like ns-3, it is under the GPL.")
+  set(CPACK_DEBIAN_NS3_DESCRIPTION "The radio network on ns-3. Like ns-3, it is under GPL-2.0-only.")
   set(CPACK_DEBIAN_NS3_PACKAGE_DEPENDS "simweft (= ${PROJECT_VERSION})")
 endif()
 

@@ -69,6 +69,7 @@ def test_debian_packages(tree, tmp_path, works):
     call("dpkg-deb", "--extract", core, tmp_path / "root")
     prefix = tmp_path / "root/usr"
     simweft = works(prefix)
+    assert not list(prefix.rglob("simweft-ns3"))
 
     wargame = prefix / "share/simweft/examples/wargame/scenario.toml"
     assert "libopenmpi-dev" in simweft.refuses("run", wargame, "--mpi")
@@ -89,6 +90,7 @@ def works_from_pip(source, folder, works, digest, *options):
     call(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", *options, source)
     (package,) = folder.glob("lib/*/site-packages/simweft")
     assert (package / "py.typed").exists()
+    assert not list(package.rglob("simweft-ns3"))
     assert list(package.glob("lib/cmake/Simweft/SimweftTargets-*.cmake"))
     simweft = works(package, folder / "bin/simweft")
     simweft("run", package / "share/simweft/examples/python/scenario.toml")
