@@ -4,6 +4,12 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
+# A Python tool brings a CMake of its own into build/venv. Two versions of CMake that take turns in one build tree
+# compile everything anew, so each script keeps to the one that was on the PATH at its start.
+outer_path=$PATH
+cmake() { "$(PATH=$outer_path type -P cmake)" "$@"; }
+ctest() { "$(PATH=$outer_path type -P ctest)" "$@"; }
+
 fail() {
   echo "${0##*/}: $*" >&2
   exit 2
