@@ -251,9 +251,7 @@ TEST(Fuzz, SavedStates) {
     // Steps of nanoseconds are well formed, and only take long.
     if (has(".flow")) return has(".period") || has(".options.");
     // Only a model knows what its own fields may hold.
-    if (has(".models[].state")) return true;
-    // The DEVS kernel takes its parts and links as they come.
-    return !has(".world") && (has(".models") || has(".links") || has(".free_slots") || has(".next_id"));
+    return has(".models[].state");
   };
   fuzz_value(whole, 1000, is_spared, run_on);
 }
