@@ -89,7 +89,7 @@ class Solver::Impl : public Progress {
     if (time == stop.time) return stop.state;
     if (!catch_up(system)) {
       integrator_->restart(previous.time, previous.state, end);
-      while (integrator_->reach() < time) integrator_->step(system);
+      while (integrator_->reach() < std::min(time, end)) integrator_->step(system);
     }
     between_.resize(stop.state.size());
     integrator_->interpolate(time, between_);
@@ -244,6 +244,10 @@ void Solver::load(const Value& saved) {
   check_saved(progress.previous.state.size() == states && progress.stop.state.size() == states &&
                   (is_new || progress.guards.list.size() == progress.setup.guards),
               "the solver");
+  const Time reached = progress.stop.time.is_never() ? progress.previous.time : progress.stop.time;
+  check_saved(Time{} <= progress.origin.time && progress.origin.time <= progress.previous.time &&
+                  progress.previous.time <= reached && reached <= progress.end,
+              "the solver's times");
   progress.setup.options.validate();
   impl_ = std::make_unique<Impl>(std::move(progress));
 }
