@@ -9,9 +9,10 @@ import uuid
 
 import pytest
 from conftest import ROOT, TIMEOUT_S
+from players import player
 from rtis import build, free_port, needs_rti, needs_server
 from stranger import Stranger, dis_tag, geocentric, position_of, spatial, unicode_string
-from test_hla import plugin, rti  # noqa: F401 (fixtures)
+from test_hla import FORMAL, plugin, rti  # noqa: F401 (fixtures)
 
 FOMS = ROOT.parent / "shared/data/fom"
 RPR = [FOMS / "rpr2/RPR_FOM_v2.0_1516-2010.xml"]
@@ -352,6 +353,27 @@ def test_a_request_under_time_management_is_answered_with_the_latest_values(dril
     drill.end()
     assert stranger.state("sentry") == {"Marking": b"\x01sentry\0\0\0\0\0", "DamageState": DESTROYED}
     assert all(5 <= answer.time <= 8 for answer in stranger.all("reflect", "sentry"))
+
+
+def test_a_federate_of_a_distributed_run_answers_with_the_latest_values(drill):
+    ships = [
+        [1, "ships", {"id": "one", "x": 1, "name": "Åland"}],
+        [2, "ships", {"id": "one", "x": 3}],
+    ]
+    ports = {"ships": "any"}
+    text = 'format = 1\nrun.until = "1000 d"\nrecord.ports = []\nfederation.name = "drill"\n' + FORMAL
+    text += player("east", 'publish.ships = { class = "Ship", delay = "1 s" }', outputs=ports, sends=ships)
+    text += player("watch", 'subscribe.ships.class = "Ship"', inputs=ports)
+    text += '[simulators.busy]\nkind = "devs"\nmodel = "std.Source"\n'
+    drill.simweft("fom", drill.simweft.write("s.toml", text), "-o", "f.xml")
+    stranger = drill.join("int64", [drill.simweft.folder / "f.xml"])
+    stranger("subscribe", "HLAobjectRoot.Ship", "x", "name")
+    drill.run = drill.simweft.start("run", "s.toml", "--rti", drill.rti.address)
+    assert stranger.expect("reflect", "one", "x", count=2).values["x"] == struct.pack(">d", 3)
+    for asked, latest in (("x", struct.pack(">d", 3)), ("name", unicode_string("Åland"))):
+        stranger.heard.clear()
+        stranger("request", "one", asked)
+        assert stranger.expect("reflect", "one").values == {asked: latest}
 
 
 def test_enumerators_that_the_fom_lacks_do_not_fail_the_run(drill):
