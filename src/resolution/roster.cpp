@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "plan.hpp"
 #include "simweft/core/convert.hpp"
