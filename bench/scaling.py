@@ -258,6 +258,23 @@ def protocol(t: Trial) -> Figures:
     )
 
 
+def programs(t: Trial) -> Figures:
+    t.write(
+        "ticker.sh",
+        """echo '{"outputs": {"out": "int"}, "next": 0}'""",
+        "due=0",
+        """while read -r line; do case $line in *'"grant"'*)""",
+        "  due=$((due + 1000000000))",
+        """  echo '{"y": [["out", 1]], "next": '$due'}' ;;""",
+        "esac; done",
+    )
+    return t.run(100, QUIET, t.each('simulators.p@ = { kind = "process", command = ["sh", "ticker.sh"] }'))
+
+
+def in_python(script: str, t: Trial) -> Figures:
+    return t.timed([sys.executable, t.write("script.py", "import simweft", f"n = {t.n}", script)])
+
+
 def equations(t: Trial) -> Figures:
     return t.run(
         10,
@@ -284,6 +301,34 @@ CELLS = (
     'components.hot = { model = "net.Averager", params = { rate = 1e-6, value = 1 } }\n'
     'connect = [{ kind = "near", all = true }]'
 )
+FRAME = """
+scenario = simweft.Scenario(until=n).add("clock", "std.Source", params={"interval": "1 s"})
+assert len(scenario.run().port("clock.out")) >= n
+"""
+CLASSES = """
+class Relay(simweft.Model):
+    taken = simweft.Input(str)
+    passed = simweft.Output(str)
+    def time_advance(self): return 1.0
+    def output(self): self.passed.send("news")
+    def internal(self): pass
+    def external(self, elapsed): self.latest = self.taken[-1]
+
+scenario = simweft.Scenario({"record": {"ports": []}}, until=50)
+for i in range(n):
+    scenario.add(f"r{i}", Relay).link(f"r{i}.passed", f"r{(i + 1) % n}.taken", delay=0.5)
+scenario.run()
+"""
+COMPONENTS = """
+class Tank(simweft.Component):
+    level: float = 0.0
+    pipe = simweft.Links(directed=False)
+    def step(self): self.level += 0.1 * sum(other.level - self.level for other in self.pipe)
+
+rows = [{"id": f"t{i}", "x": i % 50, "y": i // 50, "level": i % 7} for i in range(n)]
+keys = {"components": {"tank": {"model": Tank, "rows": rows}}, "connect": [{"kind": "pipe", "radius": 1.1}]}
+simweft.Scenario({"record": {"ports": []}}, until=20).add("field", kind="network", step="1 s", **keys).run()
+"""
 CASES = {
     "check": Case("`check`: simulators", 1000, partial(simulators, "check")),
     "run": Case("`run`: simulators", 1000, partial(simulators, "run")),
@@ -311,6 +356,10 @@ CASES = {
     "breeding": Case("steps of births and deaths", 4000, partial(long_network, BREEDERS), flat=True),
     "hierarchy": Case("leaves of a hierarchy that switches", 10_000, hierarchy),
     "protocol": Case("numbers in a program's message", 30_000, protocol),
+    "programs": Case("programs, with their own time", 20, programs),
+    "frame": Case("Python: rows into a data frame", 300_000, partial(in_python, FRAME)),
+    "classes": Case("Python: simulators", 1000, partial(in_python, CLASSES)),
+    "components": Case("Python: components", 3000, partial(in_python, COMPONENTS)),
     "equations": Case("states of equations", 100, equations),
     "skewed": Case("C++: models with skewed delays", 10_000, partial(kernel, "delays {n} {many} skewed")),
     "bimodal": Case("C++: models with bimodal delays", 10_000, partial(kernel, "delays {n} {many} bimodal")),
@@ -323,15 +372,22 @@ CASES = {
 }
 
 
+def best(name: str, n: int, given: argparse.Namespace, scratch: Path) -> Figures:
+    """The quickest of up to three rounds. One that takes seconds is steady enough by itself."""
+    rounds: list[Figures] = []
+    while len(rounds) < 3 and sum(each["cpu_s"] for each in rounds) < 2:
+        rounds.append(
+            CASES[name].trial(Trial(given, Path(tempfile.mkdtemp(prefix=f"{name}-{n}-", dir=scratch)), n))
+        )
+    return min(rounds, key=lambda each: each["cpu_s"])
+
+
 def row(name: str, given: argparse.Namespace, scratch: Path) -> str:
     case = CASES[name]
     usual = max(1, round(case.usual * given.scale))
     start = f"| {case.what} | {usual:,} → {10 * usual:,} |"
     try:
-        small, large = (
-            case.trial(Trial(given, Path(tempfile.mkdtemp(prefix=f"{name}-{n}-", dir=scratch)), n))
-            for n in (usual, 10 * usual)
-        )
+        small, large = (best(name, n, given, scratch) for n in (usual, 10 * usual))
     except FailedError as failed:
         print(f"failed, or took over {given.limit} s: {failed}", file=sys.stderr)
         return f"{start} failed | | | | **no** |"
