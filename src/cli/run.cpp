@@ -68,12 +68,24 @@ void print_run_text(const Run::Stored& stored, const std::string& path) {
   if (outcome.undelivered != 0) fmt::print(", {} undelivered", outcome.undelivered);
   fmt::print("{}\n", outcome.status == Status::finished ? ", digest " + outcome.digest : "");
   std::vector<std::vector<std::string>> rows;
-  rows.reserve(stored.result.measures.size());
+  constexpr std::size_t most_groups = 100;
+  std::string_view latest;
+  std::size_t groups = 0;
+  bool cut = false;
   for (const Measured& measure : stored.result.measures) {
+    const std::string_view name = std::string_view(measure.name).substr(0, measure.name.find('['));
+    groups = std::exchange(latest, name) == name ? groups + 1 : 1;
+    cut |= groups > most_groups;
+    if (groups > most_groups) continue;
     rows.push_back(
         {"", measure.name, readable(or_none(measure.value)) + (measure.value ? " " + measure.unit : "")});
   }
   print_table(rows);
+  if (cut) {
+    fmt::print(
+        "\nThese are the first {} groups of each measure; --json and `simweft export --measures` give all.\n",
+        most_groups);
+  }
 }
 
 RunOptions run_options(const Arguments& arguments) {

@@ -118,3 +118,17 @@ def test_export(simweft):
     simweft.refuses("export", "s.db", "--run", 9, "-o", "m.csv")
     assert (simweft.folder / "m.csv").read_text() == kept
     assert not list(simweft.folder.glob("*.part"))
+
+
+def test_a_run_prints_the_first_groups_of_each_measure(simweft):
+    text = """
+        run.until = "150 s"
+        simulators.clock = { kind = "devs", model = "std.Source", params.interval = "1 s" }
+        measures.each = { count = "clock.out", per = "1 s" }
+        measures.total = { count = "clock.out" }
+    """
+    printed = simweft("run", simweft.write("s.toml", text)).stdout
+    assert printed.count("each[") == 100
+    assert "total" in printed
+    assert "the first 100 groups" in printed
+    assert len(simweft.json("run", "s.toml")["measures"]) > 150
