@@ -16,6 +16,13 @@
 namespace simweft::python {
 namespace {
 
+/// A program cannot know whether its `attributes` are measured or linked, so it thins them only if told to.
+Value with_whole_history(const Value& keys) {
+  std::vector<Field> fields(keys.fields().begin(), keys.fields().end());
+  if (keys.find("history") == nullptr) fields.push_back({"history", true});
+  return Value::record(std::move(fields));
+}
+
 class Server {
  public:
   /// Serves the model called `model`, or if that is empty, a network.
@@ -58,7 +65,8 @@ class Server {
   std::vector<Field> init(const Value& request) {
     const Value& params = request.at("params");
     const Setting keys = given_setting(
-        model_.empty() ? params : Value::record({{"model", model_}, {"params", params}}), "params");
+        model_.empty() ? with_whole_history(params) : Value::record({{"model", model_}, {"params", params}}),
+        "params");
     Problems problems;
     Section section(keys, problems);
     InputFiles files(".");

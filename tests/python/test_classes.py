@@ -279,3 +279,13 @@ def test_the_debug_trace_shows_what_is_pickled(monkeypatch):
         "by_place": {"[0, 1]": [0, 1]},
         "ring": {"size": str(2**70), "next": "..."},
     }
+
+
+def test_a_measure_sees_a_served_networks_whole_history():
+    hot = [{"column": i, "row": 0, "value": 1} for i in range(0, 1000, 2)]
+    cells = {"model": "net.Averager", "grid": [1000, 1], "params": {"rate": 0.001}, "rows": hot}
+    keys = {"step": "1 s", "components": {"cell": cells}, "connect": [{"kind": "near", "grid": 4}]}
+    command = [sys.executable, str(HERE / "specimens.py"), "Cell"]
+    scenario = sw.Scenario({"record": {"ports": []}}, until=108).measure("told", count="n.attributes")
+    scenario.add("n", kind="process", command=command, step="1 s", params=keys)
+    assert scenario.run().measures == {"told": 109 * 1000}
