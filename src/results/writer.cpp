@@ -110,7 +110,7 @@ class ResultsWriter::Impl {
   using Clock = std::chrono::steady_clock;
 
   /// The queue and the transaction at work each hold at most about this much.
-  static constexpr std::size_t queue_bytes = 4 << 20;
+  static constexpr std::size_t queue_bytes = 2 << 20;
 
   struct Counts {
     std::int64_t rows = 0;
