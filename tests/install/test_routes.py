@@ -56,6 +56,13 @@ def test_cmake_install(tree, tmp_path, works):
     works((tmp_path / "first").rename(tmp_path / "moved"))
 
 
+def install_under(root, package):
+    """With a database of its own, which knows nothing of the libraries that the package depends on."""
+    (root / "var/lib/dpkg").mkdir(parents=True, exist_ok=True)
+    forced = "--force-depends,not-root,bad-path"
+    call("dpkg", f"--root={root}", f"--log={root}/dpkg.log", forced, "--install", package)
+
+
 def test_debian_packages(tree, tmp_path, works):
     if not all(map(shutil.which, ["dpkg-shlibdeps", "file"])):
         pytest.skip("dpkg-dev is not installed")
@@ -66,7 +73,7 @@ def test_debian_packages(tree, tmp_path, works):
     assert "libudunits2" in depends
     assert "mpi" not in depends
     assert "ns3" not in depends
-    call("dpkg-deb", "--extract", core, tmp_path / "root")
+    install_under(tmp_path / "root", core)
     prefix = tmp_path / "root/usr"
     simweft = works(prefix)
     assert not list(prefix.rglob("simweft-ns3"))
@@ -78,7 +85,7 @@ def test_debian_packages(tree, tmp_path, works):
 
     for package in packages.values():
         assert "simweft (= " in call("dpkg-deb", "--field", package, "Depends")
-        call("dpkg-deb", "--extract", package, tmp_path / "root")
+        install_under(tmp_path / "root", package)
     for part in ("bin/simweft-ns3", "lib/libsimweft-mpi.so"):
         assert (prefix / part).exists() == (tree / part).exists()
     works(prefix)
