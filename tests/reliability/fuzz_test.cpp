@@ -249,9 +249,9 @@ TEST(Fuzz, SavedStates) {
   const auto is_spared = [](const std::string& path) {
     const auto has = [&](const char* part) { return path.find(part) != std::string::npos; };
     // Steps of nanoseconds are well formed, and only take long.
-    if (has(".flow")) return has(".period") || has(".options.");
+    if (has(".period") || has(".solver.setup.options")) return true;
     // Only a model knows what its own fields may hold.
-    return has(".models[].state");
+    return has(".models[].state") && !has(".flow");
   };
   fuzz_value(whole, 1000, is_spared, run_on);
 }
