@@ -107,6 +107,20 @@ def test_a_study_shows_the_intervals_that_it_printed(simweft, report):
     expect(page.locator("#map option")).to_have_count(2)
 
 
+@pytest.mark.parametrize(
+    ("factor", "level", "place"),
+    [("run.start", "2012-0{}-01", "2012-0{}-01".format), ("run.until", "{}.5 s", lambda n: n + 0.5)],
+    ids=["dates", "amounts"],
+)
+def test_many_levels_each_have_their_own_place(simweft, report, factor, level, place):
+    levels = json.dumps([level.format(n) for n in range(1, 10)])
+    study = f'[study]\nreplications = 1\nfactors."{factor}" = {levels}\n'
+    simweft.write("s.toml", scenario(probe("a"), '[measures]\nsent = { count = "a.out" }\n', study))
+    simweft("study", "s.toml")
+    [points] = drawn(report(), f"sent by {factor}")
+    assert [point["x"] for point in points] == [place(n) for n in range(1, 10)]
+
+
 def test_a_study_names_its_failed_runs(simweft, report):
     study = '[study]\nreplications = 2\nfactors."simulators.a.params.fail_at_s" = [2, 9]\n'
     simweft.write("s.toml", scenario(probe("a"), '[measures]\ntotal = { sum = "a.out" }', study))

@@ -44,8 +44,10 @@ section("measures", "Measures", () => {
   /** Levels go on a scale if they are many or a search's, and all numbers in one unit. */
   function factorAxis(factor) {
     const levels = levelsOf(factor);
-    const units = new Set(levels.map((level) => level.replace(/^[-+.\d]+(e[-+]?\d+)?\s*/i, "")));
-    if ((levels.length <= 8 && data.kind !== "search") || units.size > 1 || levels.some((level) => Number.isNaN(parseFloat(level)))) {
+    // A date, a time of day or a version only begins with a number.
+    const amount = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?![-+.:/\d])\s*(.*)$/i;
+    const units = new Set(levels.map((level) => amount.exec(level)?.[1]));
+    if ((levels.length <= 8 && data.kind !== "search") || units.size > 1 || units.has(undefined)) {
       return { axis: categoryAxis(levels, factor), place: (level) => level };
     }
     const [unit] = units;
