@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine.hpp"
+#include "simweft/core/saved.hpp"
 
 namespace simweft::detail {
 
@@ -45,9 +46,7 @@ struct SavedKernel {
 
 [[noreturn]] void refuse_other_model() { throw Error("the saved state is of a model with other parts"); }
 
-void expect_sound(bool holds) {
-  if (!holds) throw Error("the saved state contradicts itself");
-}
+void expect_sound(bool holds) { check_saved(holds, "the models and their links"); }
 
 /// Each slot is free or holds one model, the ids ascend, and the outside is there.
 void check_slots(const SavedKernel& saved, const std::vector<SavedModel>& models, std::size_t least_slots) {
