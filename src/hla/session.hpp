@@ -16,8 +16,7 @@ namespace simweft::hla {
 ///
 /// - Each federate has an object, whose removal tells of its death.
 /// - Letters are numbered interactions in receive order. A federate that has nothing to say sends an empty
-/// one
-///   now and then, so that the loss of its last shows as a gap too.
+///   one now and then, so that the loss of its last shows as a gap too.
 /// - An RTI that has been silent for a while is asked a question, and must answer it.
 class Session final : public Ranks {
  public:

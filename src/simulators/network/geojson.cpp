@@ -1,5 +1,4 @@
 #include "geojson.hpp"
-#include "simweft/core/text.hpp"
 
 #include <fmt/format.h>
 #include <simdjson.h>
@@ -7,6 +6,7 @@
 #include <algorithm>
 
 #include "simweft/core/json.hpp"
+#include "simweft/core/text.hpp"
 #include "simweft/core/units.hpp"
 #include "simweft/tables/file_text.hpp"
 
