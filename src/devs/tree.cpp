@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "simweft/core/encoding.hpp"
 
 namespace simweft::detail {
@@ -23,9 +25,11 @@ Tree::Spare Tree::allocate(const ModelType& type) {
   // A block that nearly fills its cache lines starts on one, so that it touches no more of them than it must.
   const std::size_t alignment = std::max(type.alignment, -size % cache_line <= size / 8 ? cache_line : 1);
   if (std::align(alignment, size, free_, free_size_) == nullptr) {
-    constexpr std::size_t doublings = 14;
-    free_size_ = std::max(size + alignment, std::size_t{2048} << std::min(chunks_.size(), doublings));
+    constexpr std::size_t smallest = 512;
+    constexpr std::size_t doublings = std::bit_width(page_batch / smallest) - 1;
+    free_size_ = std::max(size + alignment, smallest << std::min(chunks_.size(), doublings));
     free_ = chunks_.emplace_back(reallocate(nullptr, free_size_), std::free).get();
+    prepare_pages(free_, free_size_, free_size_);
     std::align(alignment, size, free_, free_size_);
   }
   free_size_ -= size;
