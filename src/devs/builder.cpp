@@ -141,7 +141,7 @@ Block& Builder::block_of(PartId part) const {
   return *block;
 }
 
-Block& Builder::block_of(PartId part, const std::type_info& type) const {
+Block& Builder::block_of(const PartId& part, const std::type_info& type) const {
   Block& block = block_of(part);
   if (type != *block.type->identity) refuse_type(engine_.tree, part);
   return block;
@@ -149,7 +149,7 @@ Block& Builder::block_of(PartId part, const std::type_info& type) const {
 
 Block& Builder::block_with(detail::PortId port) const {
   Block& block = block_of(port.part());
-  if (port.port >= block.type->ports.size()) refuse_type(engine_.tree, port.part());
+  if (port.port() >= block.type->ports.size()) refuse_type(engine_.tree, port.part());
   return block;
 }
 
@@ -168,23 +168,23 @@ void Builder::link(detail::PortId from, detail::PortId to) {
   Block& sender = block_with(from);
   Block& receiver = block_with(to);
   detail::Routes& routes = engine_.routes;
-  if (const char* fault = detail::link_fault(scope_, sender, from.port, receiver, to.port)) [[unlikely]] {
-    throw Error(fmt::format("cannot link {} to {}: {}", routes.path(sender, from.port),
-                            routes.path(receiver, to.port), fault));
+  if (const char* fault = detail::link_fault(scope_, sender, from.port(), receiver, to.port())) [[unlikely]] {
+    throw Error(fmt::format("cannot link {} to {}: {}", routes.path(sender, from.port()),
+                            routes.path(receiver, to.port()), fault));
   }
-  routes.link(sender, from.port, receiver, to.port);
+  routes.link(sender, from.port(), receiver, to.port());
 }
 
 void Builder::remove_link(detail::PortId from, detail::PortId to) {
   const Block& sender = block_with(from);
   const Block& receiver = block_with(to);
   detail::Routes& routes = engine_.routes;
-  if (detail::link_fault(scope_, sender, from.port, receiver, to.port) == nullptr &&
-      routes.unlink(sender, from.port, receiver, to.port)) {
+  if (detail::link_fault(scope_, sender, from.port(), receiver, to.port()) == nullptr &&
+      routes.unlink(sender, from.port(), receiver, to.port())) {
     return;
   }
-  throw Error(fmt::format("there is no link from {} to {}", routes.path(sender, from.port),
-                          routes.path(receiver, to.port)));
+  throw Error(fmt::format("there is no link from {} to {}", routes.path(sender, from.port()),
+                          routes.path(receiver, to.port())));
 }
 
 void Builder::remove_part(PartId part) {

@@ -5,6 +5,8 @@
 #include <set>
 #include <span>
 
+#include "fetch.hpp"
+
 namespace simweft::detail {
 namespace {
 
@@ -33,12 +35,6 @@ inline void Engine::begin_step(Tag tag) {
 /// A large system is bound by cache misses, so what an event needs is fetched over the events before it: its
 /// model, the model's groups, their targets, and the receivers.
 inline void Engine::fetch_ahead() const {
-  const auto fetch = [](const void* start) {
-    // Without this, GCC takes a function that only prefetches for one with no effect, and drops the call.
-    asm volatile("");
-    __builtin_prefetch(start);
-    __builtin_prefetch(static_cast<const std::byte*>(start) + Tree::cache_line);
-  };
   constexpr std::size_t most = 8;
   const auto routes_ahead = [&](std::size_t count) {
     const auto* event = events_.ahead(count);
@@ -76,10 +72,10 @@ inline void Engine::fetch_ahead() const {
     imminent_.swap(soon_);
   }
   imminent_.sort();
-  for (Block* block : imminent_) {
+  for_each_fetched(imminent_, [this](Block* block) __attribute__((always_inline)) {
     current_ = block;
     block->type->output(*block, post_);
-  }
+  });
 }
 
 [[gnu::always_inline]] inline void Engine::schedule(Block& block, Duration advance) {
@@ -101,7 +97,7 @@ inline void Engine::fetch_ahead() const {
 
 void Engine::change_structure() {
   changers_.sort();
-  for (Block* block : changers_) {
+  for_each_fetched(changers_, [this](Block* block) {
     current_ = block;
     const std::size_t doomed = doomed_.size();
     Builder builder(*this, *tree[tree[block->node].parent].block, *block);
@@ -109,7 +105,7 @@ void Engine::change_structure() {
     // One that has removed something may have removed itself, and is then not asked for its time advance.
     doomed_.size() == doomed ? schedule(*block, block->type->time_advance(*block))
                              : unscheduled_.push(*block);
-  }
+  });
   changers_.clear();
   current_ = nullptr;
   if (!doomed_.empty()) {
@@ -119,11 +115,11 @@ void Engine::change_structure() {
     doomed_.clear();
     soon_.drop_removed();
   }
-  for (Block* block : unscheduled_) {
-    if (block->type == nullptr) continue;
+  for_each_fetched(unscheduled_, [this](Block* block) {
+    if (block->type == nullptr) return;
     current_ = block;
     schedule(*block, block->type->time_advance(*block));
-  }
+  });
   unscheduled_.clear();
 }
 
@@ -155,8 +151,9 @@ void Engine::start() {
     const Duration advance = type.transition(block, post_, imminent);
     type.restructure == nullptr ? schedule(block, advance) : changers_.push(block);
   };
-  for (Block* block : imminent_) transit(*block, true);
-  for (Block* block : post_.receivers) transit(*block, false);
+  for_each_fetched(imminent_, [&](Block* block) __attribute__((always_inline)) { transit(*block, true); });
+  for_each_fetched(post_.receivers,
+                   [&](Block* block) __attribute__((always_inline)) { transit(*block, false); });
   post_.clear();
   if (!changers_.empty()) change_structure();
   in_step_ = false;

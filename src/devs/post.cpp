@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fetch.hpp"
 #include "routes.hpp"
 
 namespace simweft::detail {
@@ -41,23 +42,30 @@ inline void Post::deliver_to_models(std::span<const Target> targets, const void*
   Letter* const all = letters.begin();
   auto count = static_cast<std::uint32_t>(letters.size());
   Block** woken = receivers.end();
-  for (const Target target : targets) {
+  for_each_fetched(targets, [&](Target target) {
     auto& block = target.object<Block>();
     const std::uint32_t before = std::exchange(block.inbox, count);
     all[count++] = {payload, before, target.port()};
     *woken = &block;
     woken += before == Block::asleep ? 1 : 0;
-  }
+  });
   letters.truncate(count);
   receivers.truncate(static_cast<std::size_t>(woken - receivers.begin()));
 }
 
 void Post::forward(Target target, const void* payload) {
+  if (target.sort() == Target::Sort::group) {
+    const auto& group = target.object<Routes::Group>();
+    if (!group.stale && group.only_models) return deliver_to_models(group.targets, payload);
+  }
+  forward_slowly(target, payload);
+}
+
+[[gnu::noinline]] void Post::forward_slowly(Target target, const void* payload) {
   switch (target.sort()) {
     case Target::Sort::group: {
       auto& group = target.object<Routes::Group>();
       if (group.stale) routes_.refresh(group);
-      if (group.only_models) return deliver_to_models(group.targets, payload);
       for (const Target member : group.targets) deliver(member, payload);
       return;
     }

@@ -123,8 +123,9 @@ std::optional<Value> Engine::save() const {
   }
 
   SavedKernel saved{tag(), next_, first_born_, tree.next_id, tree.free_slots, Value::list(std::move(models))};
-  routes.for_each_link(
-      [&](PortId from, PortId to) { saved.links.push_back({from.part(), from.port, to.part(), to.port}); });
+  routes.for_each_link([&](PortId from, PortId to) {
+    saved.links.push_back({from.part(), from.port(), to.part(), to.port()});
+  });
   std::ranges::stable_sort(saved.links, {}, [](const SavedLink& link) { return link.from.id; });
   return to_value(saved);
 }

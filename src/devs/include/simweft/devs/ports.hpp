@@ -24,16 +24,20 @@ struct PartId {
 
 namespace detail {
 
-/// A model's port by its position among the inputs and then the outputs. It is flat so as to fit two
+/// A model's port by its position among the inputs and then the outputs. As two whole words, it stays in
 /// registers.
-struct PortId {
+class PortId {
+ public:
   PortId() = default;
-  PortId(PartId owner, std::uint32_t position) : id(owner.id), slot(owner.slot), port(position) {}
-  PartId part() const { return {id, slot}; }
+  PortId(const PartId& part, std::uint32_t port)
+      : id_(part.id), place_(part.slot | std::uint64_t{port} << 32) {}
 
-  std::uint64_t id = 0;
-  std::uint32_t slot = 0;
-  std::uint32_t port = 0;
+  PartId part() const { return {id_, static_cast<std::uint32_t>(place_)}; }
+  std::uint32_t port() const { return static_cast<std::uint32_t>(place_ >> 32); }
+
+ private:
+  std::uint64_t id_ = 0;
+  std::uint64_t place_ = 0;
 };
 
 /// The letters on one input port.

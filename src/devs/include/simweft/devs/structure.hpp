@@ -86,7 +86,7 @@ class Builder {
   PartId find_part(std::string_view name, std::size_t index) const;
   /// The block of a part, or of the coupled model itself; the second also checks its type.
   detail::Block& block_of(PartId part) const;
-  detail::Block& block_of(PartId part, const std::type_info& type) const;
+  detail::Block& block_of(const PartId& part, const std::type_info& type) const;
   detail::Block& block_with(detail::PortId port) const;
 
   detail::Engine& engine_;

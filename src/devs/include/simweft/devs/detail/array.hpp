@@ -10,8 +10,8 @@ namespace simweft::detail {
 /// As realloc, but it throws.
 void* reallocate(void* memory, std::size_t size);
 
-/// So many bytes of new pages are asked for in one call, which is cheaper than a fault for each. They are still
-/// in the cache when they are filled.
+/// So many bytes of new pages are asked for in one call, which is cheaper than a fault for each. They are
+/// still in the cache when they are filled.
 inline constexpr std::size_t page_batch = 256 << 10;
 /// Gets the pages for the `needed` bytes at `start`, or for a batch within `room`, and returns their size.
 std::size_t prepare_pages(void* start, std::size_t needed, std::size_t room);

@@ -80,6 +80,7 @@ class Post {
   void use_chunk(std::size_t position);
   void release();
   void forward(Target target, const void* payload);
+  void forward_slowly(Target target, const void* payload);
   void deliver_to_models(std::span<const Target> targets, const void* payload);
 
   Routes& routes_;
