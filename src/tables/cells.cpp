@@ -156,8 +156,7 @@ bool Table::is_missing(std::size_t row, std::size_t column) const {
 }
 
 std::optional<double> Table::number(std::size_t row, std::size_t column) const {
-  const auto found = parse_number(text(row, column), decimal_marks_[column]);
-  return found && is_suspect(*found, column) ? std::nullopt : found;
+  return parse_number(text(row, column), decimal_marks_[column]);
 }
 
 bool Table::looks_numeric(std::size_t row, std::size_t column) const {

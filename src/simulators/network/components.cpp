@@ -287,7 +287,7 @@ class PopulationReader {
     // A header may give the unit of degrees, which needs no converting.
     const auto plain =
         axis.kind == Kind::real && axis.unit.empty() ? table.number(row, column) : std::nullopt;
-    return plain ? *plain : table.value(row, column, axis).number();
+    return plain && !table.is_suspect(*plain, column) ? *plain : table.value(row, column, axis).number();
   }
 
   void add_features(const FeatureCollection& collection, const TableFormat& format,

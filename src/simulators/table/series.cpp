@@ -100,6 +100,8 @@ void Series::read_cells(const Table& table, std::size_t column, const Timeline& 
     const auto number = type_.kind == Kind::boolean || !convert ? std::nullopt : table.number(row, column);
     if (number && (type_.kind == Kind::real || is_exact_whole((*convert)(*number)))) {
       cells_[i] = (*convert)(*number);
+      // This notes the problem. A column that is only recorded still shows what the file says.
+      if (table.is_suspect(*number, column) && !problems_.full()) read_number(table, row, column);
     } else if (!problems_.full()) {
       cells_[i] = read_number(table, row, column);
     }

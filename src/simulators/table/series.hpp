@@ -20,7 +20,7 @@ class Series {
   Series(const Table& table, std::size_t column, const Timeline& line, const ColumnKeys& keys);
 
   const Type& type() const { return type_; }
-  /// Of the cells that send nothing because they cannot be read. They matter only if the run uses the port.
+  /// Of the cells that cannot be read, or look like marks. They matter only if the run uses the port.
   const CellProblems& problems() const { return problems_; }
 
   /// What is sent at that position of the timeline; none for nothing.

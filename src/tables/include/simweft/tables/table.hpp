@@ -47,9 +47,11 @@ class Table {
   std::string_view text(std::size_t row, std::size_t column) const;
   /// Whether the cell is empty or holds one of its column's marks.
   bool is_missing(std::size_t row, std::size_t column) const;
-  /// The cell as a plain number in its column's unit, or nothing; value() tells why not. Both refuse a number
-  /// that looks like a mark for a missing value and is not declared as one or as data.
+  /// The cell as a plain number in its column's unit, or nothing; value() tells why not.
   std::optional<double> number(std::size_t row, std::size_t column) const;
+  /// Whether a number looks like a mark for a missing value, and is not declared as one or as data. value()
+  /// refuses such a number.
+  bool is_suspect(double number, std::size_t column) const;
   /// Whether the cell is a number with either decimal mark.
   bool looks_numeric(std::size_t row, std::size_t column) const;
   /// The unit of a cell such as "4.7 m/s" or "45%". Empty for any other, and for a label such as "2A".
@@ -103,7 +105,6 @@ class Table {
   void take_units_row();
   void settle_decimal_marks(std::optional<char> given, char separator);
   void survey_marks();
-  bool is_suspect(double number, std::size_t column) const;
   Value present_value(std::string_view cell, std::size_t column, const Type& type) const;
 
   FileName path_;
