@@ -16,5 +16,10 @@ install(EXPORT SimweftTargets NAMESPACE Simweft:: DESTINATION ${package_installe
 install(FILES ${package_built}/SimweftConfig.cmake ${package_built}/SimweftConfigVersion.cmake
               ${package_built}/Plugin.cmake DESTINATION ${package_installed})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/simweft)
+# The notices of the libraries that are compiled in, from where Debian and Ubuntu keep them.
+foreach(package libcli11-dev libjs-chart.js libnanoflann-dev libsimdjson-dev)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/simweft/notices
+          RENAME ${package} OPTIONAL)
+endforeach()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/simweft
         REGEX "\\.(db|db-shm|db-wal|html|png|class)$|/(__pycache__|build|workshop)$" EXCLUDE)

@@ -29,3 +29,5 @@ set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 I
 target_compile_options(_core PRIVATE -O1)
 target_compile_options(nanobind-static PRIVATE -O1 -w)
 install(TARGETS _core DESTINATION .)
+file(GLOB notice ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/LICENSE)
+install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/simweft/notices RENAME nanobind)

@@ -229,6 +229,17 @@ void Solver::restart(System& system, Time time, std::span<const double> state, T
 Time Solver::look_ahead(System& system, Time limit) { return impl_->look_ahead(system, limit); }
 std::span<const double> Solver::state_at(System& system, Time time) { return impl_->state_at(system, time); }
 
+const Options& Solver::options() const { return impl_->setup.options; }
+
+void Solver::use(const Options& options) {
+  if (options == impl_->setup.options) return;
+  options.validate();
+  Progress progress = *impl_;
+  progress.setup.options = options;
+  // Its replay will disagree with the stop, as after any change to the equations, and start afresh there.
+  impl_ = std::make_unique<Impl>(std::move(progress));
+}
+
 Time Solver::stop() const { return impl_->stop.time; }
 bool Solver::failed() const { return impl_->failure.has_value(); }
 bool Solver::crossed() const { return impl_->guards.crossed; }

@@ -1,5 +1,6 @@
 """A change between a checkpoint and its continuation takes effect, is refused or is named."""
 
+import math
 import shutil
 
 import pytest
@@ -47,3 +48,15 @@ def test_equations_take_a_new_sample_period(simweft):
     simweft(*run, "--until", "2 s", "--checkpoint", "c")
     # At 0, 1 and 2 s; at 3 s, as was scheduled; and at 6 and 9 s.
     assert simweft.json(*run, "--resume", "c", "--set", "simulators.tank.sample=3 s")["measures"] == {"n": 6}
+
+
+def test_equations_take_a_new_tolerance(simweft):
+    tank = 'kind = "ode"\nsample = "1 s"\nstates.level = { start = 1, rate = "-level" }'
+    text = f'format = 1\nrun.until = "9 s"\nmeasures.end.last = "tank.level"\n[simulators.tank]\n{tank}'
+    run = ["run", simweft.write("s.toml", text)]
+    simweft(*run, "--until", "2 s", "--checkpoint", "c")
+
+    def error(*change):
+        return abs(simweft.json(*run, "--resume", "c", *change)["measures"]["end"] / math.exp(-9) - 1)
+
+    assert error() < 1e-6 < error("--set", "simulators.tank.solver.tolerance=1e-3") < 0.1

@@ -82,6 +82,10 @@ class ModelExchange final : public Stepper, continuous::System {
     instance_.deserialize(saved.at("instance").text());
     course_ = from_value<SolverCourse>(saved.at("course"));
     played_ = 0;
+    // The tape has the rates only where these options asked for them.
+    if (course_.solver && course_.solver->options() != setup_.options) {
+      throw Error("the options of an FMU's solver cannot change in a continued run");
+    }
   }
 
  private:

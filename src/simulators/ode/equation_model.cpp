@@ -68,6 +68,7 @@ class EquationModel final : public OpenModel, private continuous::Dynamics {
                 "the equations");
     flow_ = std::move(flow);
     flow_.period = equations_.sample;
+    flow_.solver.use(equations_.setup.options);
   }
 
  private:

@@ -151,10 +151,8 @@ struct Hybrid : M {
         equations().init(s.model, last...);
       });
     }
-    continuous::Setup setup{.interruptible = has_inputs};
-    if constexpr (requires { &M::solver; }) setup.options = this->solver;
+    continuous::Setup setup{.options = solver_options(), .interruptible = has_inputs};
     if constexpr (Dynamics::has_guards) setup.guards = dynamics.guard_values(context.now().seconds()).size();
-    if (Dynamics::uses_time) setup.options.max_step = std::min(setup.options.max_step, this->sample);
     s.flow = {.solver = continuous::Solver(setup), .period = this->sample};
     s.flow.start(dynamics, context.now());
   }
@@ -169,7 +167,7 @@ struct Hybrid : M {
 
   void internal(State& s, Context& context) const {
     Dynamics dynamics(*this, s.model, context);
-    s.flow.arrive(dynamics, context.now(), true, false);
+    arrive(s, dynamics, context.now(), true, false);
     s.flow.proceed(dynamics, false);
   }
 
@@ -192,10 +190,24 @@ struct Hybrid : M {
 
   const M& equations() const { return *this; }
 
+  continuous::Options solver_options() const {
+    continuous::Options options;
+    if constexpr (requires { &M::solver; }) options = this->solver;
+    if (Dynamics::uses_time) options.max_step = std::min(options.max_step, this->sample);
+    return options;
+  }
+
+  /// The state may be from a checkpoint of a run with other parameters.
+  void arrive(State& s, Dynamics& dynamics, Time now, bool imminent, bool has_input) const {
+    s.flow.period = this->sample;
+    s.flow.solver.use(solver_options());
+    s.flow.arrive(dynamics, now, imminent, has_input);
+  }
+
   void take(State& s, const detail::In<M>& x, Context& context, bool imminent) const {
     static_assert(detail::changes<decltype(&M::input), typename M::State>, "`input` takes `State&` first");
     Dynamics dynamics(*this, s.model, context);
-    s.flow.arrive(dynamics, context.now(), imminent, true);
+    arrive(s, dynamics, context.now(), imminent, true);
     dynamics.with_context([&](auto&... last) -> decltype(equations().input(s.model, x, last...)) {
       equations().input(s.model, x, last...);
     });

@@ -45,6 +45,10 @@ class Solver {
   /// run may come first.
   Time look_ahead(System& system, Time limit);
 
+  const Options& options() const;
+  /// Goes on from the present stop with these options. It costs nothing if they are the same.
+  void use(const Options& options);
+
   Time stop() const;
   /// Whether the integration failed at the stop. The state there is then not known.
   bool failed() const;

@@ -21,6 +21,7 @@ struct Options {
 
   /// Throws a ParameterError that names the field.
   void validate() const;
+  friend bool operator==(const Options&, const Options&) = default;
 };
 
 /// Ordinary differential equations. `time` is in seconds, and may lie ahead of the run or go back. Between
