@@ -97,7 +97,9 @@ void print_parting(std::string_view title, const Parting& parting) {
     if (events->empty()) fmt::print("  {}  (nothing more)\n", side);
   }
   if (parting.a.empty() || parting.b.empty() || parting.a.front().place != parting.b.front().place) return;
-  std::vector<Change> fields = changes_between(parting.a.front().value, parting.b.front().value);
+  std::vector<Change> fields =
+      changes_between(shown_value(parting.a.front()), shown_value(parting.b.front()));
+  if (fields.empty()) fields = changes_between(parting.a.front().value, parting.b.front().value);
   std::erase_if(fields, [](const Change& change) { return change.name.empty(); });
   print_changes("Fields that differ there", fields);
 }
@@ -122,7 +124,16 @@ void print_messages(const RunDiff& diff) {
 }
 
 void print_debug(const RunDiff& diff) {
-  if (diff.debug) return print_parting("The debug traces part", *diff.debug);
+  if (diff.debug) {
+    print_parting("The debug traces part", *diff.debug);
+    if (diff.debugged->from > Time{} && !diff.debug->a.empty() && diff.debug->a.front().what == "state") {
+      fmt::print(
+          "\nThat state may have differed before the traces began. To see since when, run both with --debug "
+          "\"0 s..{}\".\n",
+          to_string(diff.debug->tag().time));
+    }
+    return;
+  }
   if (diff.debugged) {
     fmt::print("\nThe debug traces agree from {} to {}.\n", to_string(diff.debugged->from),
                to_string(diff.debugged->to));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "simweft/core/json.hpp"
 
@@ -15,12 +16,15 @@ Value component_states(const Value& saved) {
   const Value* models = saved.kind() == Kind::record ? saved.find("models") : nullptr;
   if (models == nullptr || models->kind() != Kind::list) return saved;
   std::vector<Field> states;
+  std::map<std::string_view, std::size_t> seen;
   for (const Value& model : models->items()) {
     if (model.kind() != Kind::record || model.find("leaf") == nullptr || model.find("state") == nullptr)
       return saved;
     const Value& name = model.at("leaf");
-    if (name.kind() == Kind::string && !model.at("state").is_none())
-      states.push_back({name.text(), model.at("state")});
+    if (name.kind() != Kind::string || model.at("state").is_none()) continue;
+    const std::size_t count = ++seen[name.text()];
+    states.push_back(
+        {count == 1 ? name.text() : fmt::format("{} ({})", name.text(), count), model.at("state")});
   }
   return Value::record(std::move(states));
 }
@@ -47,11 +51,14 @@ Value readable_part(const Value& state) {
 
 }  // namespace
 
+Value shown_value(const DebugEvent& event) {
+  return event.what == "state" ? component_states(event.value) : event.value;
+}
+
 std::string to_string(const DebugEvent& event) {
   constexpr std::size_t longest = 300;
-  return fmt::format(
-      "{}: {} {}: {}", to_string(event.tag), event.what, event.place,
-      abridged_json(event.what == "state" ? component_states(event.value) : event.value, longest));
+  return fmt::format("{}: {} {}: {}", to_string(event.tag), event.what, event.place,
+                     abridged_json(shown_value(event), longest));
 }
 
 void DebugTrace::attach(Bus& bus) {

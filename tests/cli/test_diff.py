@@ -80,6 +80,22 @@ def test_debug_traces_find_a_difference_that_is_not_recorded(simweft):
     assert "The debug traces part at 2 s" in simweft("diff", "s.db").stdout
 
 
+def test_a_state_that_differs_is_named_and_traced_back(simweft):
+    text = """
+        run.until = "9 s"
+        links = [{ from = "clock.out", to = "line.in" }]
+        simulators.clock = { kind = "devs", model = "std.Source", params.interval = "1 s" }
+        simulators.line = { kind = "devs", model = "std.Delay", params.delay = "1 h" }
+    """
+    for delay in ("1 h", "2 h"):
+        simweft(
+            "run", simweft.write("s.toml", text), f"--set=simulators.line.params.delay={delay}", "--debug=5 s"
+        )
+    printed = simweft("diff", "s.db").stdout
+    assert "\n  line." in printed
+    assert 'run both with --debug "0 s..5 s"' in printed
+
+
 @pytest.mark.parametrize(
     ("arguments", "says"),
     [

@@ -6,6 +6,8 @@
 
 namespace simweft {
 
+/// The event's value; of a DEVS simulator's state, only the states of its components, by name.
+Value shown_value(const DebugEvent& event);
 /// One line: "5 s: delivered a.out -> b.in: 2.5". A long value is cut.
 std::string to_string(const DebugEvent& event);
 
