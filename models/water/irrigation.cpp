@@ -247,7 +247,8 @@ void Paddy::step(State& s, Self<Paddy>& self) const {
   s.gained += air.precipitation * m3_per_mm;
   s.lost += (used + drained) * m3_per_mm;
   s.used = used * m3_per_mm;
-  s.unmet = crop.flooded ? (need - used) * m3_per_mm : 0;
+  // On the first day of flooding, nobody has yet been asked for water.
+  s.unmet = crop.flooded && s.requested > 0 ? (need - used) * m3_per_mm : 0;
   s.requested =
       crop.flooded ? std::clamp(target_depth - s.pond + s.depletion, 0.0, intake * days) * m3_per_mm : 0;
   send_evenly(self.links.request, s.requested);

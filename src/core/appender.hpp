@@ -38,7 +38,7 @@ class Appender {
     if (size < block && text.capacity() + 1 >= block) {
       std::memcpy(at, text.data(), block);
     } else if (size <= most) {
-      std::memcpy(at, text.data(), size);
+      text.copy(at, size);
     } else {
       at = flush(at);
       out_ += text;

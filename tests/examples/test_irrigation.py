@@ -84,6 +84,14 @@ def test_fao_56_example_37(simweft):
     assert sent(simweft, "depletion") == pytest.approx(printed, abs=0.05)
 
 
+def test_a_paddy_lacks_no_water_before_it_has_asked_for_any(simweft):
+    unmet = 'simulators.field.outputs.unmet={ sum = "paddy.unmet" }'
+    dry = "simulators.field.components.paddy.params.depletion=150"
+    simweft("run", simweft.write("field.toml", FIELD), "--set", unmet, "--set", dry)
+    start, first, second, *_ = sent(simweft, "unmet")
+    assert start == first == 0 < second
+
+
 def test_the_crop_asks_for_the_date_where_the_run_has_none(simweft):
     done = simweft("run", simweft.write("field.toml", FIELD.replace("run.start", "#")), status=1)
     assert "set `run.start`" in done.stderr
