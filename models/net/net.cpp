@@ -29,7 +29,7 @@ void Breeder::wake(State& state, Self<Breeder>& self) const {
 }
 
 void Breeder::born(State& state, Self<Breeder>& self) const {
-  ++state.generation;
+  if (state.generation < INT64_MAX) ++state.generation;
   init(state, self);
 }
 

@@ -47,7 +47,7 @@ void Shoot::wake(State& s, Self<Shoot>& self) const {
 }
 
 void Shoot::born(State& s, Self<Shoot>& self) const {
-  ++s.generation;
+  if (s.generation < INT64_MAX) ++s.generation;
   s.tip = true;
   s.carried = 1;
   s.length *= taper;

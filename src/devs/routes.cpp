@@ -30,7 +30,7 @@ void Routes::add_pins(Block& block) {
     pins_.make_room(count);
     pins_.truncate(pins_.size() + count);
   }
-  std::fill_n(&pins_[node.first_pin], count, Pin{block.node, none});
+  std::fill_n(pins_.begin() + node.first_pin, count, Pin{block.node, none});
   for (std::uint32_t route = 0; inward + route < count; ++route) {
     new (block.routes() + route) Target(Sort::stale, node.first_pin + inward + route);
   }

@@ -58,10 +58,11 @@ Hierarchy::Key Hierarchy::key_of(std::string_view id) {
   // With the size, pieces that overlap tell an id as well as those that do not.
   Key key{0, static_cast<std::uint32_t>(size)};
   if (size >= 8) {
-    key.word = word_at<std::uint64_t>(id.data());
+    key.word = word_at<std::uint64_t>(&id.front());
     key.rest |= word_at<std::uint32_t>(&id[size - 4]) & ~0xffU;
   } else if (size >= 4) {
-    key.word = word_at<std::uint32_t>(id.data()) | std::uint64_t{word_at<std::uint32_t>(&id[size - 4])} << 32;
+    key.word = word_at<std::uint32_t>(&id.front()) | std::uint64_t{word_at<std::uint32_t>(&id[size - 4])}
+                                                         << 32;
   } else if (size > 0) {
     for (const std::size_t i : {std::size_t{0}, size / 2, size - 1})
       key.word = key.word << 8 | static_cast<unsigned char>(id[i]);

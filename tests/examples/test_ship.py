@@ -5,7 +5,7 @@ import json
 import math
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, SANITIZED
 from fmpy import simulate_fmu
 from fmpy.validation import validate_fmu
 
@@ -120,6 +120,7 @@ def test_threads_do_not_change_the_result(simweft):
     assert len({ask(simweft, "run", "--threads", n, motion="fmu")["digest"] for n in (1, 3)}) == 1
 
 
+@pytest.mark.skipif(SANITIZED, reason="Python cannot load a library built with a sanitizer")
 def test_fmpy_accepts_the_torpedo_fmu(simweft):
     file = str(torpedo_fmu(simweft))
     assert validate_fmu(file) == []
