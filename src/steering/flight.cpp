@@ -108,7 +108,7 @@ void Flight::inherit_rows(const Checkpoint& checkpoint) {
 }
 
 std::string position_text(Time done) {
-  return (done.ns() + 1) % 10 == 0 ? "before " + to_string(done + 1ns) : "after " + to_string(done);
+  return done.ns() % 10 == 9 || done == -1ns ? "before " + to_string(done + 1ns) : "after " + to_string(done);
 }
 
 }  // namespace steering
