@@ -76,11 +76,21 @@ void prepare(mu::Parser& parser, std::span<const std::string> variables) {
   parser.EnableOptimizer(false);
 }
 
+/// All parsers share one locale, whose cache is filled without a lock when the first number is read.
+void prepare_shared_locale() {
+  [[maybe_unused]] static const double first = [] {
+    mu::Parser parser;
+    parser.SetExpr("0.5");
+    return parser.Eval();
+  }();
+}
+
 /// Calls `work` on a parser that holds `text`.
 template <class Work>
 auto parsing(std::unique_ptr<mu::Parser>& parser, const std::string& text,
              std::span<const std::string> variables, Work work) {
   refuse_assignment(text);
+  prepare_shared_locale();
   try {
     parser = std::make_unique<mu::Parser>();
     prepare(*parser, variables);

@@ -8,7 +8,8 @@ namespace {
 
 /// Interpolates between the two nearest values, as R, NumPy and spreadsheets do by default.
 std::optional<double> quantile_of(std::vector<double> values, double share) {
-  if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) return std::nullopt;
+  if (values.empty() || std::ranges::any_of(values, [](double value) { return std::isnan(value); }))
+    return std::nullopt;
   const double place = share * static_cast<double>(values.size() - 1);
   const auto below = values.begin() + static_cast<std::ptrdiff_t>(place);
   std::nth_element(values.begin(), below, values.end());

@@ -272,3 +272,6 @@ void fuzz_value(const Value& sample, int rounds, const std::function<bool(const 
 }
 
 }  // namespace simweft::test
+
+/// UDUNITS loses a word of some units that it cannot parse.
+extern "C" const char* __lsan_default_suppressions() { return "leak:utlex"; }
