@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "simweft/core/saved.hpp"
+
 namespace simweft::network {
 namespace {
 
@@ -148,6 +150,8 @@ Value Outputs::save() const { return to_value(tallies_); }
 void Outputs::restore(const Value& saved) {
   if (saved.items().size() != tallies_.size()) throw Error("the saved state has other outputs");
   assign(tallies_, saved);
+  for (const Tally& tally : tallies_)
+    check_saved(tally.count >= 0 && tally.count < INT64_MAX / 2, "the outputs");
 }
 
 }  // namespace simweft::network
