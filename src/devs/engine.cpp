@@ -33,18 +33,28 @@ inline void Engine::begin_step(Tag tag) {
 }
 
 /// A large system is bound by cache misses, so what an event needs is fetched over the events before it: its
-/// model, the model's groups, their targets, and the receivers.
+/// model, the model's groups, their targets, and the receivers; and of one that changes the structure, its
+/// node, pins and edges.
 inline void Engine::fetch_ahead() const {
   constexpr std::size_t most = 8;
-  const auto routes_ahead = [&](std::size_t count) {
+  const auto model_ahead = [&](std::size_t count) {
     const auto* event = events_.ahead(count);
-    if (event == nullptr || event->item->type == nullptr) return std::span<Target>();
-    return std::span(event->item->routes(), std::min(event->item->type->routes(), most));
+    return event == nullptr || event->item->type == nullptr ? nullptr : event->item;
+  };
+  const auto routes_ahead = [&](std::size_t count) {
+    Block* const block = model_ahead(count);
+    return block == nullptr ? std::span<Target>()
+                            : std::span(block->routes(), std::min(block->type->routes(), most));
   };
   if (const auto* far = events_.ahead(7)) fetch(far->item);
   for (const Target route : routes_ahead(4)) {
     if (route.sort() == Target::Sort::model || route.sort() == Target::Sort::group)
       fetch(&route.object<std::byte>());
+  }
+  if (const Block* far = model_ahead(5); far != nullptr && far->type->restructure != nullptr) {
+    fetch(&tree[far->node]);
+    if (const Block* near = model_ahead(3)) routes.fetch_pins(*near);
+    if (const Block* next = model_ahead(1)) routes.fetch_edges(*next);
   }
   if (!routes.has_groups()) return;
   for (const Target route : routes_ahead(2)) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <span>
 
+#include "fetch.hpp"
+
 namespace simweft::detail {
 
 using Sort = Target::Sort;
@@ -239,6 +241,21 @@ inline void Routes::fetch_after(std::uint32_t edge) const {
   __builtin_prefetch(&receiver(3));
   __builtin_prefetch(&tree_[receiver(2).node]);
   __builtin_prefetch(tree_[receiver(1).node].block);
+}
+
+void Routes::fetch_pins(const Block& block) const {
+  const Node& node = tree_[block.node];
+  fetch(pins_.begin() + node.first_pin);
+  __builtin_prefetch(&tree_[node.next]);
+  __builtin_prefetch(&tree_[node.previous]);
+}
+
+void Routes::fetch_edges(const Block& block) const {
+  constexpr std::size_t most = 4;
+  for (const Pin& pin :
+       std::span(pins_.begin() + entry(block, 0), std::min(block.type->ports.size(), most))) {
+    if (pin.first != none) fetch(&edges_[pin.first]);
+  }
 }
 
 void Routes::resolve_all(Block& block) {

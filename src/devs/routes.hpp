@@ -73,6 +73,9 @@ class Routes {
   /// Where a message that leaves by `exit` goes.
   Target resolve(std::uint32_t exit);
   void refresh(Group& group);
+  /// For a model whose links may soon change. The second reads what the first has fetched.
+  void fetch_pins(const Block& block) const;
+  void fetch_edges(const Block& block) const;
   bool has_groups() const { return !groups_.empty(); }
   /// Works out every route that leads out of a model.
   void resolve_all(Block& block);

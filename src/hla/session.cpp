@@ -77,8 +77,14 @@ std::vector<std::string> Session::missing() const {
 
 void Session::meet(const std::function<void()>& idle) {
   greet();
+  Clock::duration pause = nap;
   for (auto names = missing(); !names.empty(); names = missing()) {
     throw_trouble();
+    // The RTI drops a greeting that comes before it knows the others' subscriptions.
+    if (pause < lull && Clock::now() - spoke_ > pause) {
+      pause += pause / 2;
+      greet();
+    }
     monitor_.waiting(fmt::format("{} to join", fmt::join(names, ", ")));
     idle();
     pump(nap);
