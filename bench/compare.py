@@ -77,6 +77,10 @@ class Suite:
             for tries in zip(*rounds, strict=True)
         ]
 
+    def rounds(self, command: Command) -> list[Figures]:
+        """Every round of a program that times its peer itself."""
+        return list(filter(None, (measure(command) for _ in range(self.given.rounds))))
+
     def ours(self, words: str, ranks: int = 0) -> Command:
         launcher = (
             ["mpirun", "-n", str(ranks), *["--allow-run-as-root"][: os.geteuid() == 0]] if ranks else []
@@ -142,13 +146,10 @@ class Suite:
         if not self.given.rti:
             raise MissingError("--rti")
         scenario = HERE.parent / "examples/wargame/scenario.toml"
-        (own,) = self.best([*self.ours("federates"), scenario, "1500 s", self.given.rti])
-        plain = min(own["plain_tar_s"], own["plain_nmr_s"])
-        yield at_most(
-            f"wargame as federates: {own['run_s']:.2f} s against {plain:.2f} s by hand",
-            own["run_s"] / plain,
-            1.2,
-        )
+        tries = self.rounds([*self.ours("federates"), scenario, "9000 s", self.given.rti])
+        own = min(each["run_s"] for each in tries)
+        plain = min(min(each["plain_tar_s"], each["plain_nmr_s"]) for each in tries)
+        yield at_most(f"wargame as federates: {own:.2f} s against {plain:.2f} s by hand", own / plain, 1.2)
 
     def results(self) -> Iterator[Row]:
         for shape in ("numbers", "records"):
@@ -189,9 +190,7 @@ class Suite:
     def equations(self) -> Iterator[Row]:
         for size in ("1 2000", "20 200"):
             for form in ("cpp", "scenario"):
-                tries = list(
-                    filter(None, (measure(self.ours(f"ode {size} {form}")) for _ in range(self.given.rounds)))
-                )
+                tries = self.rounds(self.ours(f"ode {size} {form}"))
                 own, direct = (min(each[key] for each in tries) for key in ("run_s", "cvode_s"))
                 yield at_most(f"`ode {size} {form}` against CVODE called directly", own / direct, 1.2)
 

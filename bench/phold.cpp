@@ -19,8 +19,8 @@ struct PholdNode {
   struct State {
     Duration left;
     Counts counts;
-    std::uint32_t tokens : 30 = 1;
-    std::uint32_t way : 2 = 0;
+    std::uint32_t tokens = 1;
+    std::uint32_t way = 0;
   };
 
   void init(State& s, Context& c) const { plan(s, c.random()); }

@@ -373,9 +373,9 @@ CASES = {
 
 
 def best(name: str, n: int, given: argparse.Namespace, scratch: Path) -> Figures:
-    """The quickest of up to three rounds. One that takes seconds is steady enough by itself."""
+    """The quickest of up to three rounds. One that takes many seconds is steady enough by itself."""
     rounds: list[Figures] = []
-    while len(rounds) < 3 and sum(each["cpu_s"] for each in rounds) < 2:
+    while len(rounds) < 3 and sum(each["cpu_s"] for each in rounds) < 5:
         rounds.append(
             CASES[name].trial(Trial(given, Path(tempfile.mkdtemp(prefix=f"{name}-{n}-", dir=scratch)), n))
         )
