@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fetch.hpp"
 #include "simweft/devs/detail/array.hpp"
 #include "simweft/devs/detail/block.hpp"
 
@@ -12,6 +13,18 @@ class Agenda {
     sorted_ &= block.id > last_id_;
     last_id_ = block.id;
     blocks_.push(&block);
+  }
+  /// Fills this empty agenda with those of a sorted one for which `stays` is true. They need no look at their
+  /// ids.
+  template <class Stays>
+  [[gnu::always_inline]] void select(const Agenda& from, Stays stays) {
+    blocks_.make_room(from.blocks_.size());
+    Block** end = blocks_.begin();
+    for_each_fetched(from, [&](Block* block) __attribute__((always_inline)) {
+      if (stays(*block)) *end++ = block;
+    });
+    blocks_.truncate(static_cast<std::size_t>(end - blocks_.begin()));
+    if (!empty()) last_id_ = end[-1]->id;
   }
   /// Nearly free if they were pushed in order.
   void sort() {

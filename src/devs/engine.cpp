@@ -88,21 +88,27 @@ inline void Engine::fetch_ahead() const {
   });
 }
 
-[[gnu::always_inline]] inline void Engine::schedule(Block& block, Duration advance) {
+[[gnu::always_inline]] inline bool Engine::plan(Block& block, Duration advance) {
   const Time now = block.last = tag().time;
+  if (advance == Duration{}) {
+    block.next = now;
+    block.inbox = Block::awake;
+    return true;
+  }
   block.inbox = Block::asleep;
   if (advance.is_never()) {
     block.next = never;
-  } else if (advance == Duration{}) {
-    block.next = now;
-    block.inbox = Block::awake;
-    soon_.push(block);
   } else if (advance < Duration{}) [[unlikely]] {
     throw Error(fmt::format("its time advance is negative: {}", to_string(advance)));
   } else if (const Time time = now + advance; time != block.next) {
     block.next = time;
     events_.push(time, &block);
   }
+  return false;
+}
+
+[[gnu::always_inline]] inline void Engine::schedule(Block& block, Duration advance) {
+  if (plan(block, advance)) soon_.push(block);
 }
 
 void Engine::change_structure() {
@@ -159,11 +165,15 @@ void Engine::start() {
     current_ = &block;
     const ModelType& type = *block.type;
     const Duration advance = type.transition(block, post_, imminent);
-    type.restructure == nullptr ? schedule(block, advance) : changers_.push(block);
+    if (type.restructure == nullptr) [[likely]]
+      return plan(block, advance);
+    changers_.push(block);
+    return false;
   };
-  for_each_fetched(imminent_, [&](Block* block) __attribute__((always_inline)) { transit(*block, true); });
-  for_each_fetched(post_.receivers,
-                   [&](Block* block) __attribute__((always_inline)) { transit(*block, false); });
+  soon_.select(imminent_, [&](Block& block) __attribute__((always_inline)) { return transit(block, true); });
+  for_each_fetched(post_.receivers, [&](Block* block) __attribute__((always_inline)) {
+    if (transit(*block, false)) soon_.push(*block);
+  });
   post_.clear();
   if (!changers_.empty()) change_structure();
   in_step_ = false;

@@ -48,6 +48,8 @@ class Engine {
   void fetch_ahead() const;
   void route_outputs();
   void make_transitions();
+  /// Returns whether the model is due in the next microstep, in which case the caller adds it to `soon_`.
+  bool plan(Block& block, Duration advance);
   void schedule(Block& block, Duration advance);
   void change_structure();
   void find_next();
