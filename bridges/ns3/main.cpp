@@ -3,12 +3,15 @@
 
 #include <unistd.h>
 
+#include <cstdio>
 #include <iostream>
+#include <memory>
 #include <simweft/core/convert.hpp>
 #include <simweft/core/json.hpp>
 #include <simweft/core/setting_of.hpp>
 #include <simweft/models/radio/network.hpp>
 #include <simweft/simulators/declarations.hpp>
+#include <sstream>
 
 #include "network.hpp"
 
@@ -38,6 +41,40 @@ struct Saved {
   SIMWEFT_FIELDS(seed, inputs)
 };
 
+/// The requests that had inputs. They wait in a file, so that a long run's memory does not grow with them.
+class InputLog {
+ public:
+  InputLog() {
+    if (!file_) throw Error("cannot make a temporary file");
+  }
+
+  void add(const Value& request) {
+    const std::string line = to_json(request) + '\n';
+    if (std::fwrite(line.data(), 1, line.size(), file_.get()) != line.size()) refuse();
+    size_ += line.size();
+  }
+
+  std::vector<Value> all() const {
+    std::string text(size_, '\0');
+    if (std::fflush(file_.get()) != 0 ||
+        ::pread(::fileno(file_.get()), text.data(), size_, 0) != std::ssize(text))
+      refuse();
+    std::vector<Value> requests;
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) requests.push_back(parse_json(line));
+    return requests;
+  }
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+  [[noreturn]] static void refuse() { throw Error("cannot keep the inputs in a temporary file"); }
+
+  std::unique_ptr<std::FILE, Close> file_{std::tmpfile()};
+  std::size_t size_ = 0;
+};
+
 class Session {
  public:
   Value answer(const Value& request) {
@@ -45,7 +82,7 @@ class Session {
     if (op == "init" && !network_) return init(request);
     if (!network_) throw Error("the first request must be `init`");
     if (op == "grant" || op == "input") return step(request);
-    if (op == "save") return Value::record({{"state", to_value(Saved{seed_, inputs_})}});
+    if (op == "save") return Value::record({{"state", to_value(Saved{seed_, inputs_.all()})}});
     if (op == "restore") return restore(request);
     throw Error("unexpected request " + in_quotes(op));
   }
@@ -75,7 +112,7 @@ class Session {
     std::vector<Value> y;
     run_to(time, y);
     if (const Value* x = request.find("x")) {
-      inputs_.push_back(request);
+      inputs_.add(request);
       take<radio::Station>(*x, "stations", [&](const auto& station) { network_->place(station); });
       take<radio::Voice>(*x, "voice", [&](const auto& voice) { network_->send(voice); });
       take<radio::Data>(*x, "data", [&](const auto& data) { network_->send(data); });
@@ -115,7 +152,7 @@ class Session {
   radio::Network parameters_;
   std::int64_t seed_ = 0;
   std::optional<Network> network_;
-  std::vector<Value> inputs_;
+  InputLog inputs_;
 };
 
 int serve() {
